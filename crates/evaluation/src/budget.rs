@@ -1,0 +1,96 @@
+use github_to_mcp_schema::{Cancel, Diagnostic, Input, Limits};
+
+const STEPS_BETWEEN_CANCEL_CHECKS: usize = 1024;
+
+/// Runs `work` with enough stack for one more level of recursion, whatever thread the caller is on.
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 * 1024, 4 * 1024 * 1024, work)
+}
+
+/// The limit that stopped some work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exhausted {
+    /// [`Limits::evaluation_steps`]
+    Steps,
+    /// [`Limits::call_depth`]
+    CallDepth,
+    /// [`Limits::nesting`]
+    Nesting,
+    /// [`Limits::value_size`]
+    ValueSize,
+    /// [`Limits::evaluation_bytes`]
+    Memory,
+    /// The caller cancelled.
+    Cancelled,
+}
+
+impl Exhausted {
+    /// The error that names the limit.
+    pub fn diagnostic(self, limits: &Limits) -> Diagnostic {
+        match self {
+            Self::Steps => Diagnostic::limit("evaluation", "evaluation_steps", limits.evaluation_steps),
+            Self::CallDepth => Diagnostic::limit("a chain of calls", "call_depth", limits.call_depth),
+            Self::Nesting => Diagnostic::limit("nesting", "nesting", limits.nesting),
+            Self::ValueSize => Diagnostic::limit("a value", "value_size", limits.value_size),
+            Self::Memory => Diagnostic::limit("evaluation", "evaluation_bytes", limits.evaluation_bytes),
+            Self::Cancelled => Diagnostic::cancelled(),
+        }
+    }
+}
+
+/// What one evaluation may still spend. It counts work, never time, so results do not depend on the machine.
+#[derive(Debug)]
+pub struct Budget {
+    limits: Limits,
+    cancel: Cancel,
+    steps: usize,
+    bytes: usize,
+    depth: usize,
+}
+
+impl Budget {
+    /// A full budget under the input's limits.
+    pub fn new(input: &Input<'_>) -> Self {
+        Self { limits: input.limits.clone(), cancel: input.cancel.clone(), steps: 0, bytes: 0, depth: 0 }
+    }
+
+    /// The steps taken so far.
+    pub fn steps(&self) -> usize {
+        self.steps
+    }
+
+    /// Pays for `count` steps.
+    #[inline]
+    pub fn step(&mut self, count: usize) -> Result<(), Exhausted> {
+        let before = self.steps;
+        self.steps = before.saturating_add(count);
+        if self.steps > self.limits.evaluation_steps {
+            return Err(Exhausted::Steps);
+        }
+        let is_time_to_check = before / STEPS_BETWEEN_CANCEL_CHECKS != self.steps / STEPS_BETWEEN_CANCEL_CHECKS;
+        if is_time_to_check && self.cancel.is_cancelled() { Err(Exhausted::Cancelled) } else { Ok(()) }
+    }
+
+    /// Pays, before it is made, for a string or collection of `length` units of `unit_bytes` each.
+    pub fn allocate(&mut self, length: usize, unit_bytes: usize) -> Result<(), Exhausted> {
+        if length > self.limits.value_size {
+            return Err(Exhausted::ValueSize);
+        }
+        self.bytes = self.bytes.saturating_add(length.saturating_mul(unit_bytes));
+        if self.bytes > self.limits.evaluation_bytes { Err(Exhausted::Memory) } else { Ok(()) }
+    }
+
+    /// Opens a call or an import. Each success needs one [`leave`](Self::leave).
+    pub fn enter(&mut self) -> Result<(), Exhausted> {
+        if self.depth >= self.limits.call_depth {
+            return Err(Exhausted::CallDepth);
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    /// Closes the innermost call or import.
+    pub fn leave(&mut self) {
+        self.depth -= 1;
+    }
+}

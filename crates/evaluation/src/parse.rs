@@ -1,0 +1,20 @@
+use std::ops::ControlFlow;
+
+use github_to_mcp_schema::{Diagnostic, Input, SourceFile};
+use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
+
+/// The syntax tree of `file`, which may hold error nodes. It fails on a file past the size limit, and on cancelling.
+pub fn parse(language: &Language, file: &SourceFile, input: &Input<'_>) -> Result<Tree, Diagnostic> {
+    let text = file.text().as_bytes();
+    if text.len() > input.limits.source_bytes {
+        return Err(Diagnostic::limit("the file", "source_bytes", input.limits.source_bytes).in_file(file.path()));
+    }
+    let mut parser = Parser::new();
+    parser.set_language(language).expect("the grammar matches the tree-sitter that it was locked with");
+    let mut progress =
+        |_: &ParseState| if input.cancel.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let options = ParseOptions::new().progress_callback(&mut progress);
+    parser
+        .parse_with_options(&mut |offset, _| text.get(offset..).unwrap_or_default(), None, Some(options))
+        .ok_or_else(Diagnostic::cancelled)
+}

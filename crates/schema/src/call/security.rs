@@ -1,0 +1,48 @@
+use serde::{Deserialize, Serialize};
+
+use super::Place;
+
+/// The names of the schemes that together authorise a request. An empty list allows anonymous calls.
+pub type SecurityRequirement = Vec<String>;
+
+/// One way in which an API takes a secret.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SecurityScheme {
+    /// The scheme's name in its document.
+    pub name: String,
+    /// Where the secret goes.
+    #[serde(flatten)]
+    pub kind: SecurityKind,
+}
+
+impl SecurityScheme {
+    /// The scheme called `name`.
+    pub fn new(name: impl Into<String>, kind: SecurityKind) -> Self {
+        Self { name: name.into(), kind }
+    }
+}
+
+/// Where a secret goes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum SecurityKind {
+    /// In a header, query parameter or cookie.
+    ApiKey {
+        /// Which of the three.
+        #[serde(rename = "in")]
+        place: Place,
+        /// Its name.
+        parameter: String,
+    },
+    /// As `user:password` in `Authorization: Basic`.
+    Basic,
+    /// In `Authorization: Bearer`. OAuth 2 and OpenID Connect tokens go here too.
+    Bearer,
+    /// In `Authorization`, after another scheme's name.
+    Http {
+        /// That name, such as `Token`.
+        scheme: String,
+    },
+}

@@ -1,0 +1,111 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Location;
+
+/// Something that the user should know about an extraction. Its texts may quote the repository, so escape them
+/// before they reach a terminal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// A stable name for this kind of finding, such as `dangling-ref`.
+    pub code: String,
+    /// What it cost.
+    pub severity: Severity,
+    /// The file, from the repository's root.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// The line, counted from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// What happened.
+    pub message: String,
+    /// What to do about it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+}
+
+/// What a finding cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Nothing: it explains a choice.
+    Note,
+    /// A tool is less exact than its source.
+    Warning,
+    /// Tools may be missing, so the extraction is not complete.
+    Error,
+}
+
+impl Diagnostic {
+    /// A finding that explains a choice.
+    pub fn note(code: &str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Note, code, message)
+    }
+
+    /// A finding that makes a tool less exact than its source.
+    pub fn warning(code: &str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, code, message)
+    }
+
+    /// A finding that may have cost tools.
+    pub fn error(code: &str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, message)
+    }
+
+    /// The error for input past a limit. `limit` is the name of the field in [`Limits`](crate::Limits).
+    pub fn limit(what: impl fmt::Display, limit: &str, value: usize) -> Self {
+        Self::error("limit", format!("{what} goes past the limit {limit} = {value}"))
+            .with_help("take less at once with --path, or raise the limit through the library")
+    }
+
+    /// The error for work that the caller cancelled.
+    pub fn cancelled() -> Self {
+        Self::error("cancelled", "the extraction was cancelled")
+    }
+
+    /// A finding of the given severity.
+    pub fn new(severity: Severity, code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), severity, path: None, line: None, message: message.into(), help: None }
+    }
+
+    /// Names the file.
+    #[must_use]
+    pub fn in_file(self, path: impl Into<String>) -> Self {
+        Self { path: Some(path.into()), ..self }
+    }
+
+    /// Names the file and the line.
+    #[must_use]
+    pub fn at(self, location: Location) -> Self {
+        Self { line: Some(location.line), ..self.in_file(location.path) }
+    }
+
+    /// Says what to do.
+    #[must_use]
+    pub fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// One line: `warning[code] path:line: message; help`.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]", self.severity, self.code)?;
+        self.path.iter().try_for_each(|path| write!(f, " {path}"))?;
+        self.line.iter().try_for_each(|line| write!(f, ":{line}"))?;
+        write!(f, ": {}", self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
+    }
+}

@@ -1,0 +1,75 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, Files, Input, Severity, Source, Tool};
+
+/// Finds tools in a repository.
+///
+/// An extractor is a pure function: it reads only through its [`Input`], prints nothing, and gives the same result
+/// on any number of threads. Bad input becomes a [`Diagnostic`], never a panic.
+pub trait Extractor: Send + Sync {
+    /// A short name for messages.
+    fn name(&self) -> &str;
+
+    /// The tools in the input's scope.
+    fn extract(&self, input: &Input<'_>) -> Extraction;
+
+    /// The tools in all of `files`, under the default limits.
+    fn extract_files(&self, files: &dyn Files) -> Extraction {
+        self.extract(&Input::new(files))
+    }
+}
+
+/// What an [`Extractor`] found.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Extraction {
+    /// The APIs and servers that the tools belong to.
+    pub providers: Vec<Provider>,
+    /// The tools, in order of precedence.
+    pub tools: Vec<Tool>,
+    /// What went wrong, and what was left out.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Extraction {
+    /// False when a limit or an unreadable file may have cost tools.
+    pub fn is_complete(&self) -> bool {
+        self.diagnostics.iter().all(|diagnostic| diagnostic.severity < Severity::Error)
+    }
+
+    /// Adds everything in `other` at the end, renaming nothing.
+    pub fn append(&mut self, other: Self) {
+        self.providers.extend(other.providers);
+        self.tools.extend(other.tools);
+        self.diagnostics.extend(other.diagnostics);
+    }
+}
+
+impl From<Vec<Diagnostic>> for Extraction {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { diagnostics, ..Self::default() }
+    }
+}
+
+/// One API or one server.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Provider {
+    /// What its tools' [`provider`](Tool::provider) holds; unique within an extraction.
+    pub id: String,
+    /// The API's title or the server's name.
+    pub name: String,
+    /// The file or folder that `--path` would name to take only these tools; `.` for the root.
+    pub path: String,
+    /// What a server tells its clients about itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<String>,
+}
+
+impl Provider {
+    /// The provider at `path`, with the id `source:path`.
+    pub fn new(source: &Source, name: impl Into<String>, path: &str) -> Self {
+        let path = if path.is_empty() { "." } else { path };
+        Self { id: format!("{source}:{path}"), name: name.into(), path: path.to_owned(), instructions: None }
+    }
+}

@@ -1,0 +1,65 @@
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+/// A tool's JSON Schema: always a JSON object.
+///
+/// It is held as compact text, because most schemas are only ever passed on, and a tree of values costs ten times
+/// the memory.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct InputSchema(Box<RawValue>);
+
+impl InputSchema {
+    /// The schema that `object` spells.
+    pub fn new(object: &Map<String, Value>) -> Self {
+        Self(serde_json::value::to_raw_value(object).expect("a JSON object serialises"))
+    }
+
+    pub(crate) fn from_text(text: String) -> Self {
+        Self(RawValue::from_string(text).expect("the schema writer writes JSON"))
+    }
+
+    /// The schema as compact JSON text.
+    pub fn as_json(&self) -> &str {
+        self.0.get()
+    }
+
+    /// The schema as a tree of values. Levels nested deeper than `serde_json` reads leave an open object.
+    pub fn to_object(&self) -> Map<String, Value> {
+        serde_json::from_str(self.as_json()).unwrap_or_else(|_| Self::default().to_object())
+    }
+
+    /// Like [`to_object`](Self::to_object), as a [`Value`].
+    pub fn to_value(&self) -> Value {
+        Value::Object(self.to_object())
+    }
+}
+
+/// The schema of a tool that declares no arguments.
+impl Default for InputSchema {
+    fn default() -> Self {
+        Self::from_text(r#"{"type":"object","properties":{}}"#.to_owned())
+    }
+}
+
+impl TryFrom<Value> for InputSchema {
+    type Error = serde_json::Error;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        serde_json::from_value(value)
+    }
+}
+
+/// Schemas are equal when their values are, however a number or a string is spelt.
+impl PartialEq for InputSchema {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_json() == other.as_json() || self.to_object() == other.to_object()
+    }
+}
+
+impl<'de> Deserialize<'de> for InputSchema {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Map::deserialize(deserializer).map(|object| Self::new(&object))
+    }
+}

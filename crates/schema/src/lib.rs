@@ -1,0 +1,29 @@
+//! The core types of github-to-mcp.
+//!
+//! An [`Extractor`] turns an [`Input`] (a view of some [`Files`]) into an [`Extraction`]: [`Tool`]s, their
+//! [`Provider`]s and [`Diagnostic`]s. The modules hold the rules that extractors share.
+
+pub mod call;
+mod diagnostic;
+mod discovery;
+mod extraction;
+mod files;
+mod input;
+mod input_schema;
+mod limits;
+pub mod names;
+pub mod portable;
+mod text;
+mod tool;
+pub mod variants;
+
+pub use call::Call;
+pub use diagnostic::{Diagnostic, Severity};
+pub use discovery::{Discovery, SkipReason, has_extension};
+pub use extraction::{Extraction, Extractor, Provider};
+pub use files::{Files, MemoryFiles, OpenFile, resolve_path};
+pub use input::{Input, Scope};
+pub use input_schema::InputSchema;
+pub use limits::{Cancel, Limits};
+pub use text::{LineIndex, SourceFile};
+pub use tool::{Annotations, Location, Source, Tool};
