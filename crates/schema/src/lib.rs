@@ -15,6 +15,7 @@ pub mod names;
 pub mod portable;
 mod text;
 mod tool;
+mod tool_list;
 pub mod variants;
 
 pub use call::Call;
@@ -27,3 +28,4 @@ pub use input_schema::InputSchema;
 pub use limits::{Cancel, Limits};
 pub use text::{LineIndex, SourceFile};
 pub use tool::{Annotations, Location, Source, Tool};
+pub use tool_list::ToolList;

@@ -1,0 +1,30 @@
+//! The `github-to-mcp` command: arguments in, text out.
+
+mod commands;
+mod filter;
+mod source;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    match commands::Cli::parse().run() {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            terminal::say(format_args!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// How a command ended, when it could do its work. An `Err` is wrong usage or an unreadable source: status 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Outcome {
+    /// Status 0.
+    Done,
+    /// Status 1: a call failed, `diff` found what it was to fail on, or `--strict` met a warning.
+    Failed,
+}

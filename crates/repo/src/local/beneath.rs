@@ -1,0 +1,56 @@
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use github_to_mcp_schema::OpenFile;
+
+/// Opens regular files below one folder, following no link: a server runs for long after its walk, and by then a
+/// checkout may have put a link where a file or folder was.
+pub(super) struct Beneath {
+    root: PathBuf,
+    #[cfg(target_os = "linux")]
+    handle: File,
+}
+
+impl Beneath {
+    /// `root` is canonical.
+    pub(super) fn new(root: PathBuf) -> io::Result<Self> {
+        Ok(Self {
+            #[cfg(target_os = "linux")]
+            handle: File::open(&root)?,
+            root,
+        })
+    }
+
+    pub(super) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub(super) fn open(&self, path: &str) -> io::Result<OpenFile<'static>> {
+        let file = self.open_without_links(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_file() { Ok(OpenFile::new(metadata.len(), file)) } else { Err(io::ErrorKind::NotFound.into()) }
+    }
+
+    fn open_without_links(&self, path: &str) -> io::Result<File> {
+        #[cfg(target_os = "linux")]
+        {
+            use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
+            use rustix::io::Errno;
+
+            let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK;
+            match openat2(&self.handle, path, flags, Mode::empty(), ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS) {
+                // Old kernels and some sandboxes lack the call.
+                Err(Errno::NOSYS | Errno::PERM) => {}
+                Err(Errno::LOOP | Errno::XDEV) => return Err(io::ErrorKind::NotFound.into()),
+                opened => return Ok(opened?.into()),
+            }
+        }
+        let full = self.root.join(path.replace('/', std::path::MAIN_SEPARATOR_STR));
+        if full.canonicalize()? == full && full.is_file() {
+            File::open(full)
+        } else {
+            Err(io::ErrorKind::NotFound.into())
+        }
+    }
+}

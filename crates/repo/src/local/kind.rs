@@ -1,0 +1,42 @@
+use github_to_mcp_schema::has_extension;
+
+/// Files that can refer to one another.
+struct Kind {
+    extensions: &'static [&'static str],
+    /// Files that say how those references resolve.
+    is_manifest: fn(&str) -> bool,
+}
+
+const DOCUMENTS: Kind = Kind { extensions: &["json", "yaml", "yml"], is_manifest: |_| false };
+const KINDS: &[Kind] = &[
+    Kind { extensions: &["graphql", "graphqls", "gql"], is_manifest: |_| false },
+    Kind {
+        extensions: &["py", "pyi"],
+        is_manifest: |name| matches!(name, "pyproject.toml" | "setup.cfg" | "requirements.txt"),
+    },
+    Kind {
+        extensions: &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"],
+        is_manifest: |name| {
+            matches!(name, "package.json" | "jsconfig.json")
+                || (name.starts_with("tsconfig") && name.ends_with(".json"))
+        },
+    },
+];
+
+/// The file that a source names. It sees only files of its own kind.
+pub(super) struct NamedFile {
+    pub(super) path: String,
+    kind: &'static Kind,
+}
+
+impl NamedFile {
+    pub(super) fn new(path: String) -> Self {
+        let kind = KINDS.iter().find(|kind| has_extension(&path, kind.extensions)).unwrap_or(&DOCUMENTS);
+        Self { path, kind }
+    }
+
+    pub(super) fn may_see(&self, path: &str) -> bool {
+        let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
+        has_extension(name, self.kind.extensions) || (self.kind.is_manifest)(name)
+    }
+}
