@@ -16,7 +16,7 @@ fn with_built_in(merge: Merge, source: &Source) -> Merge {
         #[cfg(feature = "universal")]
         Source::Universal => merge.with(github_to_mcp_universal::UniversalExtractor),
         #[cfg(feature = "openapi")]
-        Source::Openapi => merge, // .with(github_to_mcp_openapi::OpenApiExtractor)
+        Source::Openapi => merge.with(github_to_mcp_openapi::OpenApiExtractor),
         #[cfg(feature = "graphql")]
         Source::Graphql => merge, // .with(github_to_mcp_graphql::GraphqlExtractor)
         #[cfg(feature = "python")]

@@ -2,6 +2,7 @@
 
 mod graphql;
 mod http;
+mod media;
 mod security;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ pub use self::graphql::GraphqlCall;
 pub use self::http::{
     Body, BodyContent, BodyField, HttpApi, HttpCall, Parameter, Place, Serialization, Server, ServerVariable, Style,
 };
+pub use self::media::MediaKind;
 pub use self::security::{SecurityKind, SecurityRequirement, SecurityScheme};
 
 /// What running a tool means.

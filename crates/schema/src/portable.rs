@@ -6,11 +6,11 @@ mod model;
 mod writer;
 
 pub use self::model::{Extra, Json, Keyword, NamedType, NamedTypes, Schema, Text, TypeId, Types};
-use self::writer::{Depth, Writer};
+use self::writer::{Depth, Writer, Written};
 use crate::{InputSchema, Limits};
 
-/// How many budgets the top-level arguments may fill before they lose their items and alternatives too.
-const TOP_LEVEL_BUDGETS: usize = 8;
+/// What an argument's items and alternatives may add when top-level text alone has used up the budget.
+const ALWAYS_ALLOWED_BYTES: usize = 256;
 
 /// A top-level argument of a tool.
 #[derive(Clone, Debug)]
@@ -36,41 +36,38 @@ pub fn input_schema(
     let frame_bytes = assemble(arguments, &vec![String::new(); schemas.len()]).len();
     let budget = limits.schema_bytes.saturating_sub(frame_bytes);
     let mut writer = Writer::new(types);
-    let values = write_all(&mut writer, &schemas, Depth::WHOLE, budget)
-        .map(|values| values.into_iter().map(|(text, _)| text).collect())
-        .unwrap_or_else(|| deepen(&mut writer, &schemas, budget, limits.schema_bytes * TOP_LEVEL_BUDGETS));
+    let values = write_whole(&mut writer, &schemas, budget).unwrap_or_else(|| deepen(&mut writer, &schemas, budget));
     InputSchema::from_text(assemble(arguments, &values))
 }
 
-/// Each schema's text and whether it was cut, or `None` if together they pass `room`.
-fn write_all<'a>(
-    writer: &mut Writer<'a>,
-    schemas: &[&'a Schema],
-    depth: Depth,
-    mut room: usize,
-) -> Option<Vec<(String, bool)>> {
-    let write = |schema: &&'a Schema| writer.write(schema, depth, room).inspect(|(text, _)| room -= text.len());
+/// Each schema in full, or `None` if together they need more than `room`.
+fn write_whole<'a>(writer: &mut Writer<'a>, schemas: &[&'a Schema], mut room: usize) -> Option<Vec<String>> {
+    let write = |schema: &&'a Schema| {
+        let Written { text, .. } = writer.write(schema, Depth::WHOLE, room)?;
+        room -= text.len();
+        Some(text)
+    };
     schemas.iter().map(write).collect()
 }
 
 /// Gives each argument one more level in turn, for as long as that fits.
-fn deepen<'a>(writer: &mut Writer<'a>, schemas: &[&'a Schema], budget: usize, top_level_room: usize) -> Vec<String> {
-    let mut values = write_all(writer, schemas, Depth::Levels(0), top_level_room)
-        .or_else(|| write_all(writer, schemas, Depth::Outline, usize::MAX))
-        .expect("an outline has no limit");
-    let mut room = budget.saturating_sub(values.iter().map(|(text, _)| text.len()).sum());
-    for levels in 1..=Depth::MAX_LEVELS {
-        for (schema, (text, can_grow)) in schemas.iter().zip(&mut values).filter(|(_, value)| value.1) {
-            match writer.write(schema, Depth::Levels(levels), room + text.len()).filter(|_| room > 0) {
-                Some((deeper, is_cut)) => {
-                    room = room + text.len() - deeper.len();
-                    (*text, *can_grow) = (deeper, is_cut);
+fn deepen<'a>(writer: &mut Writer<'a>, schemas: &[&'a Schema], budget: usize) -> Vec<String> {
+    let outline = |schema: &&'a Schema| writer.write(schema, Depth::Outline, usize::MAX).expect("there is no limit");
+    let mut values: Vec<Written> = schemas.iter().map(outline).collect();
+    let mut used: usize = values.iter().map(|value| value.text.len()).sum();
+    for levels in 0..=Depth::MAX_LEVELS {
+        for (schema, value) in schemas.iter().zip(&mut values).filter(|(_, value)| value.can_grow) {
+            let growth = budget.saturating_sub(used).max(if levels == 0 { ALWAYS_ALLOWED_BYTES } else { 0 });
+            match writer.write(schema, Depth::Levels(levels), value.text.len() + growth).filter(|_| growth > 0) {
+                Some(deeper) => {
+                    used = used + deeper.text.len() - value.text.len();
+                    *value = deeper;
                 }
-                None => *can_grow = false,
+                None => value.can_grow = false,
             }
         }
     }
-    values.into_iter().map(|(text, _)| text).collect()
+    values.into_iter().map(|value| value.text).collect()
 }
 
 /// `values` has one entry for each argument, and then one for the extra arguments if there are any.

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::ops::{BitAnd, BitOr};
 
 use serde::Serialize;
@@ -45,6 +46,11 @@ impl Schema {
     pub fn set(&mut self, keyword: Keyword, value: Json) {
         self.keywords.retain(|(other, _)| *other != keyword);
         self.keywords.push((keyword, value));
+    }
+
+    /// Whether a keyword is set on this level.
+    pub fn has(&self, keyword: Keyword) -> bool {
+        self.keywords.iter().any(|(other, _)| *other == keyword)
     }
 
     /// Adds a sentence to the description.
@@ -199,6 +205,14 @@ impl Text {
         let Json(quoted) = Json::new(text);
         Self(quoted[1..quoted.len() - 1].into())
     }
+
+    /// The string as it was given.
+    pub fn unescaped(&self) -> Cow<'_, str> {
+        if !self.0.contains('\\') {
+            return Cow::Borrowed(&self.0);
+        }
+        Cow::Owned(serde_json::from_str(&format!("\"{}\"", self.0)).expect("it was escaped as JSON"))
+    }
 }
 
 /// An extractor's own number for a named type.
@@ -208,7 +222,7 @@ pub struct TypeId(pub usize);
 /// A type that schemas refer to.
 #[derive(Clone, Debug)]
 pub struct NamedType {
-    /// The name that a description gives where the type is cut short.
+    /// The name that a description gives where the type is cut short; empty if it has none.
     pub name: Text,
     /// The type.
     pub schema: Schema,

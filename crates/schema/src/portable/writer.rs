@@ -19,6 +19,13 @@ impl Depth {
     pub(super) const WHOLE: Self = Self::Levels(Self::MAX_LEVELS);
 }
 
+/// A schema as JSON text.
+pub(super) struct Written {
+    pub(super) text: String,
+    /// Whether more depth would add to it.
+    pub(super) can_grow: bool,
+}
+
 /// The text went past its room.
 struct Full;
 
@@ -47,12 +54,12 @@ impl<'a> Writer<'a> {
         Self { types, out: String::new(), room: 0, is_cut: false, nesting: 0, open: Vec::new(), layers: Vec::new() }
     }
 
-    /// The text and whether more depth would add to it, or `None` if it needs more than `room` bytes.
-    pub(super) fn write(&mut self, schema: &'a Schema, depth: Depth, room: usize) -> Option<(String, bool)> {
+    /// `None` if the text needs more than `room` bytes.
+    pub(super) fn write(&mut self, schema: &'a Schema, depth: Depth, room: usize) -> Option<Written> {
         self.out.clear();
         self.open.clear();
         (self.room, self.is_cut, self.nesting) = (room, false, 0);
-        self.schema(schema, depth).ok().map(|()| (self.out.clone(), self.is_cut))
+        self.schema(schema, depth).ok().map(|()| Written { text: self.out.clone(), can_grow: self.is_cut })
     }
 
     fn schema(&mut self, schema: &'a Schema, depth: Depth) -> Result<(), Full> {
@@ -91,7 +98,8 @@ impl<'a> Writer<'a> {
             let named = self.types.get(id);
             is_cycle |= self.open.contains(&id);
             self.open.push(id);
-            (name, schema) = (Some(&named.name), &named.schema);
+            name = Some(&named.name).filter(|name| !name.0.is_empty()).or(name);
+            schema = &named.schema;
             self.layers.push(schema);
         }
         Resolved { schema, name, is_cycle }

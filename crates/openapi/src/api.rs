@@ -1,0 +1,153 @@
+//! One root document and the tools that it gives.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use github_to_mcp_schema::call::HttpApi;
+use github_to_mcp_schema::variants::Candidate;
+use github_to_mcp_schema::{Diagnostic, Extraction, Provider, Scope, Source, SourceFile, Tool};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::document::Documents;
+use crate::resolver::Resolver;
+use crate::routes::{self, Route};
+use crate::schema::Converter;
+use crate::{discover, operation, security, servers};
+
+/// The family of specifications that a document follows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Swagger2,
+    OpenApi30,
+    /// 3.1 and later, whose schemas are JSON Schema 2020-12.
+    OpenApi31,
+}
+
+pub(crate) struct Api<'d> {
+    resolver: Resolver<'d>,
+    dialect: Dialect,
+    title: Option<&'d str>,
+    routes: Vec<Route<'d>>,
+}
+
+/// What all the operations of one API share while they are converted.
+pub(crate) struct Context<'a, 'd> {
+    pub(crate) resolver: &'a Resolver<'d>,
+    pub(crate) schemas: Converter<'a, 'd>,
+    pub(crate) dialect: Dialect,
+    pub(crate) http: Arc<HttpApi>,
+}
+
+impl<'d> Api<'d> {
+    /// `None` if `file` only looked like a document.
+    pub(crate) fn open(documents: &'d Documents<'d>, file: &SourceFile) -> Result<Option<Self>, Diagnostic> {
+        let input = documents.input;
+        let root = match documents.get(file.path()) {
+            Ok(document) => document.root(),
+            Err(diagnostic) if discover::was_meant_as_document(input, file) => return Err(diagnostic.clone()),
+            Err(_) => return Ok(None),
+        };
+        let version = |key| root.get(key).and_then(|value| value.as_text());
+        let has_any = |keys: &[&str]| keys.iter().any(|key| root.get(key).is_some());
+        let dialect = match version("openapi").or_else(|| version("swagger")) {
+            Some(version) if version.starts_with('2') => Dialect::Swagger2,
+            Some(version) if version.starts_with("3.0") || version == "3" => Dialect::OpenApi30,
+            Some(version) if version.starts_with("3.") => Dialect::OpenApi31,
+            Some(version) if has_any(&["paths", "apis"]) => {
+                let message = format!("version {version} is neither Swagger 2.0 nor OpenAPI 3");
+                return Err(Diagnostic::error("unsupported-version", message).in_file(file.path()));
+            }
+            _ if !discover::is_named(input, file.path()) => return Ok(None),
+            _ if has_any(&["definitions", "basePath", "host", "securityDefinitions"]) => Dialect::Swagger2,
+            _ => Dialect::OpenApi30,
+        };
+
+        let resolver = Resolver::new(documents, root);
+        let routes = routes::list(&resolver);
+        let is_expected = matches!(input.scope, Scope::File(_)) && has_any(&["openapi", "swagger"]);
+        if routes.is_empty() && (is_expected || has_any(&["webhooks"])) {
+            let note =
+                Diagnostic::note("no-operations", "the document has no operation under `paths` for a client to call");
+            resolver.report(note.in_file(file.path()));
+        }
+        let info = root.get("info").and_then(|info| resolver.follow(info));
+        let title = info.and_then(|info| info.str("title")).map(str::trim).filter(|title| !title.is_empty());
+        Ok(Some(Self { resolver, dialect, title, routes }))
+    }
+
+    fn file(&self) -> &'d SourceFile {
+        self.resolver.root.document().file()
+    }
+
+    pub(crate) fn as_candidate(&self) -> Candidate<'_, (&str, &str)> {
+        Candidate {
+            path: self.file().path(),
+            title: self.title.unwrap_or_default(),
+            size: self.file().text().len(),
+            operations: self.routes.iter().map(|route| (&*route.method, route.path)).collect(),
+        }
+    }
+
+    /// The API's tools, whose size is taken from `room`. If they need more than that, there are none.
+    pub(crate) fn extract(&self, room: &mut usize) -> Extraction {
+        let Self { resolver, dialect, .. } = self;
+        let mut http = HttpApi::default();
+        http.servers = servers::of_root(resolver, *dialect);
+        http.security_schemes = security::schemes(resolver);
+        http.security = security::requirements(resolver, resolver.root).unwrap_or_default();
+        let schemas = Converter::new(resolver, *dialect);
+        let context = Context { resolver, schemas, dialect: *dialect, http: Arc::new(http) };
+
+        let path = self.file().path();
+        let provider = Provider::new(&Source::Openapi, self.title.unwrap_or(path), path);
+        let used = AtomicUsize::new(0);
+        let convert = |route: &Route<'d>| {
+            if used.load(Ordering::Relaxed) > *room || resolver.is_cancelled() {
+                return None;
+            }
+            let mut tool = operation::tool(&context, route)?;
+            tool.provider = Some(provider.id.clone());
+            used.fetch_add(weight(&tool), Ordering::Relaxed);
+            Some(tool)
+        };
+        let tools: Vec<Tool> = self.routes.par_iter().filter_map(convert).collect();
+
+        if resolver.is_cancelled() {
+            return vec![Diagnostic::cancelled()].into();
+        }
+        let Some(left) = room.checked_sub(used.into_inner()) else {
+            let limit = resolver.limits().output_bytes;
+            return vec![Diagnostic::limit("the size of the tools", "output_bytes", limit).in_file(path)].into();
+        };
+        *room = left;
+        let mut extraction = Extraction::from(resolver.take_diagnostics());
+        extraction.providers.extend((!tools.is_empty()).then_some(provider));
+        extraction.tools = tools;
+        extraction
+    }
+}
+
+/// Roughly the memory that a tool takes.
+fn weight(tool: &Tool) -> usize {
+    let parameters = match &tool.call {
+        github_to_mcp_schema::Call::Http(call) => size_of_val(call.parameters.as_slice()),
+        _ => 0,
+    };
+    size_of::<Tool>() + tool.description.len() + tool.input_schema.as_json().len() + parameters
+}
+
+/// Drops each document whose operations all reach a client through another document's `$ref`s.
+pub(crate) fn without_parts(mut apis: Vec<Api<'_>>) -> Vec<Api<'_>> {
+    let mut borrowed: FxHashMap<&str, usize> = FxHashMap::default();
+    for api in &apis {
+        let holders = api.routes.iter().map(|route| route.operation.document().file().path());
+        holders.filter(|path| *path != api.file().path()).for_each(|path| *borrowed.entry(path).or_default() += 1);
+    }
+    apis.retain(|api| {
+        let holds_its_own =
+            api.routes.iter().all(|route| route.operation.document().file().path() == api.file().path());
+        !holds_its_own || borrowed.get(api.file().path()).is_none_or(|count| *count < api.routes.len())
+    });
+    apis
+}

@@ -1,0 +1,158 @@
+//! Reading a document leniently: a value of the wrong kind reads as a missing one.
+
+use std::borrow::Cow;
+
+use github_to_mcp_schema::Location;
+use serde_json::Number;
+
+use super::tree::{Node, Str};
+use super::{Document, parse};
+
+/// Defaults and enum members are small; deeper levels are dropped rather than recursed into.
+const COPIED_LEVELS: usize = 16;
+
+/// A place in a document.
+#[derive(Clone, Copy)]
+pub(crate) struct Value<'d> {
+    document: &'d Document,
+    node: &'d Node,
+    /// Where the value's key is, or else its nearest ancestor's.
+    offset: u32,
+}
+
+impl<'d> Value<'d> {
+    pub(super) fn root(document: &'d Document) -> Self {
+        Self { document, node: &document.root, offset: 0 }
+    }
+
+    pub(crate) fn document(self) -> &'d Document {
+        self.document
+    }
+
+    pub(crate) fn location(self) -> Location {
+        self.document.location(self.offset as usize)
+    }
+
+    /// What tells this place from every other.
+    pub(crate) fn address(self) -> usize {
+        std::ptr::from_ref(self.node).addr()
+    }
+
+    fn node(self) -> &'d Node {
+        match self.node {
+            Node::Deferred { span, plan, parsed } => {
+                parsed.get_or_init(|| Box::new(parse::deferred(*span, self.document.json(), *plan)))
+            }
+            node => node,
+        }
+    }
+
+    /// The value's JSON text, where its parsing was deferred.
+    pub(crate) fn source(self) -> Option<&'d str> {
+        match self.node {
+            Node::Deferred { span, .. } => Some(span.slice(self.document.json())),
+            _ => None,
+        }
+    }
+
+    fn member(self, (key, node): &'d (Str, Node)) -> Self {
+        let value_offset = || if let Node::Deferred { span, .. } = node { span.start } else { self.offset };
+        Self { node, offset: key.offset().unwrap_or_else(value_offset), ..self }
+    }
+
+    pub(crate) fn get(self, key: &str) -> Option<Self> {
+        let Node::Object(object) = self.node() else { return None };
+        object.position(key, self.document.json()).map(|position| self.member(&object.members[position]))
+    }
+
+    pub(crate) fn members(self) -> impl Iterator<Item = (&'d str, Self)> {
+        let members = if let Node::Object(object) = self.node() { object.members.as_slice() } else { &[] };
+        members.iter().map(move |member| (member.0.get(self.document.json()), self.member(member)))
+    }
+
+    pub(crate) fn items(self) -> impl ExactSizeIterator<Item = Self> {
+        let items = if let Node::Array(items) = self.node() { &**items } else { &[] };
+        items.iter().map(move |node| Self { node, ..self })
+    }
+
+    pub(crate) fn item(self, index: usize) -> Option<Self> {
+        let Node::Array(items) = self.node() else { return None };
+        items.get(index).map(|node| Self { node, ..self })
+    }
+
+    /// The items of an array, or any other value alone.
+    pub(crate) fn one_or_many(self) -> impl Iterator<Item = Self> {
+        self.items().chain((!self.is_array()).then_some(self))
+    }
+
+    pub(crate) fn is_object(self) -> bool {
+        matches!(self.node(), Node::Object(_))
+    }
+
+    pub(crate) fn is_array(self) -> bool {
+        matches!(self.node(), Node::Array(_))
+    }
+
+    pub(crate) fn is_null(self) -> bool {
+        matches!(self.node(), Node::Null)
+    }
+
+    pub(crate) fn as_str(self) -> Option<&'d str> {
+        let Node::String(text) = self.node() else { return None };
+        Some(text.get(self.document.json()))
+    }
+
+    /// A string, or a number or boolean as it is spelt.
+    pub(crate) fn as_text(self) -> Option<Cow<'d, str>> {
+        match self.node() {
+            Node::Bool(value) => Some(Cow::Borrowed(if *value { "true" } else { "false" })),
+            Node::Number(number) => Some(self.source().map_or_else(|| number.to_string().into(), Cow::Borrowed)),
+            _ => self.as_str().map(Cow::Borrowed),
+        }
+    }
+
+    /// A boolean, also in the spellings of YAML 1.1 or in quotes.
+    pub(crate) fn as_bool(self) -> Option<bool> {
+        if let Node::Bool(value) = self.node() {
+            return Some(*value);
+        }
+        let text = self.as_str()?;
+        let is = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        is(["true", "yes", "on"]).then_some(true).or_else(|| is(["false", "no", "off"]).then_some(false))
+    }
+
+    /// A number, also in quotes.
+    pub(crate) fn as_number(self) -> Option<Number> {
+        if let Node::Number(number) = self.node() {
+            return Some(number.clone());
+        }
+        let text = self.as_str()?.trim();
+        text.parse::<i64>().map(Number::from).ok().or_else(|| text.parse().ok())
+    }
+
+    pub(crate) fn str(self, key: &str) -> Option<&'d str> {
+        self.get(key)?.as_str()
+    }
+
+    pub(crate) fn flag(self, key: &str) -> Option<bool> {
+        self.get(key)?.as_bool()
+    }
+
+    pub(crate) fn is_set(self, key: &str) -> bool {
+        self.flag(key) == Some(true)
+    }
+
+    pub(crate) fn to_json(self) -> serde_json::Value {
+        self.copy(COPIED_LEVELS)
+    }
+
+    fn copy(self, levels: usize) -> serde_json::Value {
+        match self.node() {
+            Node::Bool(value) => (*value).into(),
+            Node::Number(number) => number.clone().into(),
+            Node::Array(_) if levels > 0 => self.items().map(|item| item.copy(levels - 1)).collect(),
+            Node::Object(_) if levels > 0 => self.members().map(|(key, value)| (key, value.copy(levels - 1))).collect(),
+            _ => self.as_str().into(),
+        }
+    }
+}
