@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use github_to_mcp_schema::call::HttpApi;
-use github_to_mcp_schema::variants::Candidate;
+use github_to_mcp_schema::variants::{self, Candidate};
 use github_to_mcp_schema::{Diagnostic, Extraction, Provider, Scope, Source, SourceFile, Tool};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::document::Documents;
-use crate::resolver::Resolver;
+use crate::document::{Documents, Value};
+use crate::resolver::{Resolver, reference_of};
 use crate::routes::{self, Route};
 use crate::schema::Converter;
 use crate::{discover, operation, security, servers};
@@ -64,6 +64,7 @@ impl<'d> Api<'d> {
         };
 
         let resolver = Resolver::new(documents, root);
+        resolver.check(root.document());
         let routes = routes::list(&resolver);
         let is_expected = matches!(input.scope, Scope::File(_)) && has_any(&["openapi", "swagger"]);
         if routes.is_empty() && (is_expected || has_any(&["webhooks"])) {
@@ -80,12 +81,17 @@ impl<'d> Api<'d> {
         self.resolver.root.document().file()
     }
 
-    pub(crate) fn as_candidate(&self) -> Candidate<'_, (&str, &str)> {
+    /// Unrelated APIs of one house often share their paths, but not their operations' ids.
+    fn as_candidate(&self) -> Candidate<'_, (&str, &str, Option<&str>)> {
+        let id = |operation: Value<'d>| {
+            let target = reference_of(operation).and_then(|reference| self.resolver.find(operation, reference));
+            target.unwrap_or(operation).str("operationId")
+        };
         Candidate {
             path: self.file().path(),
             title: self.title.unwrap_or_default(),
             size: self.file().text().len(),
-            operations: self.routes.iter().map(|route| (&*route.method, route.path)).collect(),
+            operations: self.routes.par_iter().map(|route| (&*route.method, route.path, id(route.operation))).collect(),
         }
     }
 
@@ -137,8 +143,19 @@ fn weight(tool: &Tool) -> usize {
     size_of::<Tool>() + tool.description.len() + tool.input_schema.as_json().len() + parameters
 }
 
+/// One document for each API, and notes on the variants that were passed over.
+pub(crate) fn distinct(apis: Vec<Api<'_>>) -> (Vec<Api<'_>>, Vec<Diagnostic>) {
+    if apis.len() < 2 {
+        return (apis, Vec::new());
+    }
+    let apis = without_parts(apis);
+    let (chosen, notes) = variants::choose(&apis.par_iter().map(Api::as_candidate).collect::<Vec<_>>());
+    let used = apis.into_iter().enumerate().filter(|(index, _)| chosen.binary_search(index).is_ok());
+    (used.map(|(_, api)| api).collect(), notes)
+}
+
 /// Drops each document whose operations all reach a client through another document's `$ref`s.
-pub(crate) fn without_parts(mut apis: Vec<Api<'_>>) -> Vec<Api<'_>> {
+fn without_parts(mut apis: Vec<Api<'_>>) -> Vec<Api<'_>> {
     let mut borrowed: FxHashMap<&str, usize> = FxHashMap::default();
     for api in &apis {
         let holders = api.routes.iter().map(|route| route.operation.document().file().path());

@@ -12,7 +12,7 @@ use github_to_mcp_schema::{Diagnostic, Input, LineIndex, Location, SourceFile, h
 use rustc_hash::FxHashMap;
 
 use self::identifiers::Identifiers;
-use self::parse::Plan;
+use self::parse::{SyntaxError, Tree};
 use self::tree::Node;
 pub(crate) use self::value::Value;
 
@@ -21,7 +21,7 @@ pub(crate) struct Document {
     file: SourceFile,
     /// For a file that is not JSON: the same data as JSON, with each value on its original line.
     transcoded: Option<String>,
-    root: Node,
+    tree: Tree,
     lines: OnceLock<LineIndex>,
     identifiers: OnceLock<Identifiers>,
 }
@@ -32,21 +32,23 @@ impl Document {
             return Err(Diagnostic::limit("the file", "file_bytes", u32::MAX as usize).in_file(file.path()));
         }
         // A description may be a `$ref` to a page of prose.
-        let is_prose = has_extension(file.path(), &["md", "markdown"]);
-        let as_json =
-            if is_prose { Ok(Node::text(file.text())) } else { parse::tree(file.text(), file.text(), Plan::Root) };
-        let (root, transcoded) = match as_json {
-            Ok(root) => (root, None),
-            Err(json_error) => {
-                let json =
-                    yaml::to_json(&file, input).map_err(|error| match has_extension(file.path(), &["json"]) {
-                        true if !input.cancel.is_cancelled() => json_syntax_error(&file, &json_error),
-                        _ => error,
-                    })?;
-                (parse::tree(&json, &json, Plan::Root).map_err(|error| json_syntax_error(&file, &error))?, Some(json))
+        let prose = has_extension(file.path(), &["md", "markdown"]).then(|| Tree { root: Node::text(file.text()), too_deep: None });
+        let (tree, transcoded) = match prose.map_or_else(|| parse::document(file.text()), Ok) {
+            Ok(tree) => (tree, None),
+            Err(not_json) => {
+                let json = yaml::to_json(&file, input).map_err(|not_yaml| {
+                    let is_json = has_extension(file.path(), &["json"]) && !input.cancel.is_cancelled();
+                    if is_json { json_syntax_error(&file, file.text(), &not_json) } else { not_yaml }
+                })?;
+                (parse::document(&json).map_err(|error| json_syntax_error(&file, &json, &error))?, Some(json))
             }
         };
-        Ok(Self { file, transcoded, root, lines: OnceLock::new(), identifiers: OnceLock::new() })
+        Ok(Self { file, transcoded, tree, lines: OnceLock::new(), identifiers: OnceLock::new() })
+    }
+
+    /// The error for a value that was left out for its nesting.
+    pub(crate) fn too_deep(&self) -> Option<Diagnostic> {
+        Some(Diagnostic::limit("a value", "nesting", parse::MAX_NESTING).at(self.location(self.tree.too_deep?)))
     }
 
     pub(crate) fn file(&self) -> &SourceFile {
@@ -72,8 +74,9 @@ impl Document {
     }
 }
 
-fn json_syntax_error(file: &SourceFile, error: &serde_json::Error) -> Diagnostic {
-    syntax_error(file, error.line(), &format!("not valid JSON: {error}"))
+fn json_syntax_error(file: &SourceFile, json: &str, error: &SyntaxError) -> Diagnostic {
+    let line = LineIndex::new(json).line(json, error.offset);
+    syntax_error(file, line as usize, &format!("not valid JSON: {}", error.cause))
 }
 
 fn syntax_error(file: &SourceFile, line: usize, message: &str) -> Diagnostic {
@@ -99,5 +102,15 @@ impl<'i> Documents<'i> {
         let index = *indexes.entry(path.to_owned()).or_insert_with(|| self.parsed.push(OnceLock::new()));
         drop(indexes);
         self.parsed[index].get_or_init(|| Document::parse(self.input.read(path)?, self.input)).as_ref()
+    }
+}
+
+/// Freeing the trees takes a tenth of the whole extraction, and the caller need not wait for it.
+impl Drop for Documents<'_> {
+    fn drop(&mut self) {
+        let parsed = std::mem::take(&mut self.parsed);
+        if !parsed.is_empty() {
+            rayon::spawn(move || drop(parsed));
+        }
     }
 }

@@ -27,7 +27,7 @@ mod security;
 mod servers;
 
 pub use github_to_mcp_schema::{Extraction, Extractor, Input, MemoryFiles};
-use github_to_mcp_schema::{names, variants};
+use github_to_mcp_schema::names;
 use rayon::prelude::*;
 
 use crate::api::Api;
@@ -54,13 +54,10 @@ impl Extractor for OpenApiExtractor {
             }
         }
 
-        let apis = api::without_parts(apis);
-        let (chosen, notes) = variants::choose(&apis.iter().map(Api::as_candidate).collect::<Vec<_>>());
+        let (apis, notes) = api::distinct(apis);
         extraction.diagnostics.extend(notes);
         let mut room = input.limits.output_bytes;
-        for index in chosen {
-            extraction.append(apis[index].extract(&mut room));
-        }
+        apis.iter().for_each(|api| extraction.append(api.extract(&mut room)));
         names::assign(&mut extraction.tools, names::MAX_LENGTH);
         extraction
     }

@@ -44,7 +44,7 @@ pub(crate) fn tool<'d>(context: &Context<'_, 'd>, route: &Route<'d>) -> Option<T
     let rule = if let Some(Draft { shape: Shape::Fields { rule, .. }, .. }) = &mut body { rule.take() } else { None };
     let input_schema = bind(context, &mut call, offered, body);
 
-    let id = operation.get("operationId").and_then(Value::as_text).and_then(|id| names::snake_case(&id));
+    let id = operation.get("operationId").and_then(Value::as_text).and_then(names::snake_case);
     let name = id.or_else(|| names::snake_case(&format!("{method} {path}"))).unwrap_or_else(|| "operation".to_owned());
     let mut tool = Tool::new(name, "", input_schema, Source::Openapi, Call::Http(call));
     tool.deprecated = operation.is_set("deprecated");

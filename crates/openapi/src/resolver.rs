@@ -46,6 +46,11 @@ impl<'d> Resolver<'d> {
         self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner).insert(diagnostic);
     }
 
+    /// Reports what a file that this API uses lost when it was parsed.
+    pub(crate) fn check(&self, document: &Document) {
+        document.too_deep().into_iter().for_each(|diagnostic| self.report(diagnostic));
+    }
+
     /// Everything reported so far, in an order that does not depend on threads.
     pub(crate) fn take_diagnostics(&self) -> Vec<Diagnostic> {
         let mut all: Vec<_> = self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner).drain().collect();
@@ -132,7 +137,7 @@ impl<'d> Resolver<'d> {
         }
         let relative = percent_decode_str(file).decode_utf8_lossy().replace('\\', "/");
         let path = resolve_path(from.file().folder(), &relative).ok_or(Broken::Outside)?;
-        self.documents.get(&path).map_err(|diagnostic| match self.documents.input.files.contains(&path) {
+        self.documents.get(&path).inspect(|document| self.check(document)).map_err(|diagnostic| match self.documents.input.files.contains(&path) {
             true => Broken::BadFile(diagnostic),
             false => Broken::NoFile(path),
         })

@@ -1,4 +1,4 @@
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -6,23 +6,22 @@ use serde_json::{Map, Value};
 ///
 /// It is held as compact text, because most schemas are only ever passed on, and a tree of values costs ten times
 /// the memory.
-#[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
-pub struct InputSchema(Box<RawValue>);
+#[derive(Clone, Debug)]
+pub struct InputSchema(Box<str>);
 
 impl InputSchema {
     /// The schema that `object` spells.
     pub fn new(object: &Map<String, Value>) -> Self {
-        Self(serde_json::value::to_raw_value(object).expect("a JSON object serialises"))
+        Self::from_text(serde_json::to_string(object).expect("a JSON object serialises"))
     }
 
     pub(crate) fn from_text(text: String) -> Self {
-        Self(RawValue::from_string(text).expect("the schema writer writes JSON"))
+        Self(text.into())
     }
 
     /// The schema as compact JSON text.
     pub fn as_json(&self) -> &str {
-        self.0.get()
+        &self.0
     }
 
     /// The schema as a tree of values. Levels nested deeper than `serde_json` reads leave an open object.
@@ -55,6 +54,13 @@ impl TryFrom<Value> for InputSchema {
 impl PartialEq for InputSchema {
     fn eq(&self, other: &Self) -> bool {
         self.as_json() == other.as_json() || self.to_object() == other.to_object()
+    }
+}
+
+/// With `serde_json`, the text is passed on as it is. For another format, serialise [`InputSchema::to_value`].
+impl Serialize for InputSchema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_json::from_str::<&RawValue>(&self.0).map_err(serde::ser::Error::custom)?.serialize(serializer)
     }
 }
 

@@ -7,9 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Diagnostic;
 
-/// Below this many shared operations, only the same title makes two documents one API: unrelated services often
-/// have a few in common, such as a health check.
-const TELLING_OPERATIONS: usize = 5;
 const NAMED_IN_NOTE: usize = 24;
 
 /// A document that may be a variant of another.
@@ -23,6 +20,18 @@ pub struct Candidate<'a, K> {
     pub size: usize,
     /// What identifies each operation.
     pub operations: FxHashSet<K>,
+}
+
+impl<K> Candidate<'_, K> {
+    /// Under another title it takes more to be the same API: unrelated services share the likes of a health check.
+    fn is_variant_of(&self, larger: &Self, shared: usize) -> bool {
+        const TELLING_OPERATIONS: usize = 5;
+        let own = self.operations.len();
+        if self.title == larger.title {
+            return 2 * shared > own;
+        }
+        (3 * shared >= 2 * own && shared >= TELLING_OPERATIONS) || (shared == larger.operations.len() && shared > 1)
+    }
 }
 
 /// The indexes of the candidates to use, in their given order, and a note for each that has variants.
@@ -41,10 +50,7 @@ pub fn choose<K: Eq + Hash>(candidates: &[Candidate<'_, K>]) -> (Vec<usize>, Vec
         for other in candidate.operations.iter().filter_map(|key| chosen_with.get(key)).flatten() {
             *shared.entry(*other).or_default() += 1;
         }
-        let is_variant = |&(other, count): &(usize, usize)| {
-            2 * count > candidate.operations.len()
-                && (count >= TELLING_OPERATIONS || candidates[other].title == candidate.title)
-        };
+        let is_variant = |&(other, count): &(usize, usize)| candidate.is_variant_of(&candidates[other], count);
         match shared.into_iter().filter(is_variant).max_by_key(|&(other, count)| (count, Reverse(other))) {
             Some((other, _)) => variants_of.entry(other).or_default().push(candidate.path),
             None => {

@@ -1,6 +1,7 @@
 //! The nodes of a document. They point into its JSON text, which they do not own.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use hashbrown::HashTable;
@@ -14,10 +15,13 @@ const SCANNED_MEMBERS: usize = 16;
 pub(super) enum Node {
     Null,
     Bool(bool),
-    Number(serde_json::Number),
+    /// As it is spelt, in case a string was meant.
+    Number(Span),
     String(Str),
-    Array(Box<[Node]>),
+    Array(Vec<Node>),
     Object(Object),
+    /// A value nested past the limit.
+    LeftOut,
     /// Text that has been checked for syntax, and is parsed when it is first read.
     Deferred {
         span: Span,
@@ -39,10 +43,8 @@ pub(super) struct Span {
 }
 
 impl Span {
-    /// The place of `part`, which is a slice of `json`.
-    pub(super) fn of(part: &str, json: &str) -> Self {
-        let start = part.as_ptr().addr() - json.as_ptr().addr();
-        Self { start: start as u32, end: (start + part.len()) as u32 }
+    pub(super) fn new(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32 }
     }
 
     pub(super) fn slice(self, json: &str) -> &str {
@@ -56,6 +58,12 @@ pub(super) enum Str {
 }
 
 impl Str {
+    /// `text` is either a slice of `json` or the parser's unescaped copy of one.
+    pub(super) fn new(text: &str, json: &str) -> Self {
+        let start = text.as_ptr().addr().wrapping_sub(json.as_ptr().addr());
+        if start < json.len() { Self::Verbatim(Span::new(start..start + text.len())) } else { Self::Unescaped(text.into()) }
+    }
+
     pub(super) fn get<'a>(&'a self, json: &'a str) -> &'a str {
         match self {
             Self::Verbatim(span) => span.slice(json),

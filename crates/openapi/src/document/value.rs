@@ -1,7 +1,5 @@
 //! Reading a document leniently: a value of the wrong kind reads as a missing one.
 
-use std::borrow::Cow;
-
 use github_to_mcp_schema::Location;
 use serde_json::Number;
 
@@ -22,7 +20,7 @@ pub(crate) struct Value<'d> {
 
 impl<'d> Value<'d> {
     pub(super) fn root(document: &'d Document) -> Self {
-        Self { document, node: &document.root, offset: 0 }
+        Self { document, node: &document.tree.root, offset: 0 }
     }
 
     pub(crate) fn document(self) -> &'d Document {
@@ -103,11 +101,11 @@ impl<'d> Value<'d> {
     }
 
     /// A string, or a number or boolean as it is spelt.
-    pub(crate) fn as_text(self) -> Option<Cow<'d, str>> {
+    pub(crate) fn as_text(self) -> Option<&'d str> {
         match self.node() {
-            Node::Bool(value) => Some(Cow::Borrowed(if *value { "true" } else { "false" })),
-            Node::Number(number) => Some(self.source().map_or_else(|| number.to_string().into(), Cow::Borrowed)),
-            _ => self.as_str().map(Cow::Borrowed),
+            Node::Bool(value) => Some(if *value { "true" } else { "false" }),
+            Node::Number(span) => Some(span.slice(self.document.json())),
+            _ => self.as_str(),
         }
     }
 
@@ -123,10 +121,7 @@ impl<'d> Value<'d> {
 
     /// A number, also in quotes.
     pub(crate) fn as_number(self) -> Option<Number> {
-        if let Node::Number(number) = self.node() {
-            return Some(number.clone());
-        }
-        let text = self.as_str()?.trim();
+        let text = self.as_text()?.trim();
         text.parse::<i64>().map(Number::from).ok().or_else(|| text.parse().ok())
     }
 
@@ -149,7 +144,7 @@ impl<'d> Value<'d> {
     fn copy(self, levels: usize) -> serde_json::Value {
         match self.node() {
             Node::Bool(value) => (*value).into(),
-            Node::Number(number) => number.clone().into(),
+            Node::Number(_) => self.as_number().into(),
             Node::Array(_) if levels > 0 => self.items().map(|item| item.copy(levels - 1)).collect(),
             Node::Object(_) if levels > 0 => self.members().map(|(key, value)| (key, value.copy(levels - 1))).collect(),
             _ => self.as_str().into(),

@@ -148,21 +148,21 @@ impl<'c, 'a, 'd> Level<'c, 'a, 'd> {
     fn object(&self, schema: &mut Schema) {
         let Converter { resolver, .. } = self.converter;
         let mut fields: IndexMap<&str, Vec<Value<'d>>, FxBuildHasher> = IndexMap::default();
-        let mut required: IndexSet<std::borrow::Cow<'d, str>, FxBuildHasher> = IndexSet::default();
+        let mut required: IndexSet<&str, FxBuildHasher> = IndexSet::default();
         for part in self.parts {
             required.extend(resolver.items(*part, "required").filter_map(Value::as_text));
             for (name, field) in resolver.members(*part, "properties") {
                 fields.entry(name).or_default().push(field);
-                required.extend(field.is_set("required").then_some(name.into()));
+                required.extend(field.is_set("required").then_some(name));
             }
         }
         let declared = fields.len();
         let read_only: IndexSet<&str, FxBuildHasher> =
             fields.extract_if(.., |_, sources| self.converter.is_read_only(sources)).map(|(name, _)| name).collect();
-        required.retain(|name| !read_only.contains(&**name));
+        required.retain(|name| !read_only.contains(name));
 
         schema.properties = fields.iter().map(|(name, sources)| (Text::new(name), self.child(sources))).collect();
-        let undeclared = required.iter().filter(|name| !fields.contains_key(&***name));
+        let undeclared = required.iter().filter(|name| !fields.contains_key(*name));
         schema.properties.extend(undeclared.map(|name| (Text::new(name), Schema::default())));
         schema.required = required.iter().map(|name| Text::new(name)).collect();
         schema.extra = match self.extra() {
