@@ -1,7 +1,13 @@
 //! One module a command, each with its `Args` and their `run`.
 
+#[cfg(feature = "serve")]
+mod call;
 mod completions;
+#[cfg(feature = "serve")]
+mod config;
 mod list;
+#[cfg(feature = "serve")]
+mod serve;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -21,6 +27,15 @@ pub(crate) struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Call one tool and print its result
+    #[cfg(feature = "serve")]
+    Call(call::Args),
+    /// Serve the tools to an MCP client
+    #[cfg(feature = "serve")]
+    Serve(serve::Args),
+    /// Print the entry for a client's MCP settings
+    #[cfg(feature = "serve")]
+    Config(config::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -29,6 +44,12 @@ impl Cli {
     pub(crate) fn run(self) -> Result<Outcome> {
         let Some(command) = self.command else { return self.list.run() };
         match command {
+            #[cfg(feature = "serve")]
+            Command::Call(args) => args.run(),
+            #[cfg(feature = "serve")]
+            Command::Serve(args) => args.run(),
+            #[cfg(feature = "serve")]
+            Command::Config(args) => args.run(),
             Command::Completions(args) => args.run(),
         }
     }

@@ -46,11 +46,15 @@ fn source_parser() -> impl TypedValueParser<Value = Source> {
 impl FilterArgs {
     /// The chosen tools of `repository`.
     pub(crate) fn extract(&self, repository: &Repository) -> Result<Extraction> {
-        let sources = &SOURCES[usize::from(self.no_universal)..];
-        let extractor = extractor_for(sources).with_max_name_length(self.max_name_length);
-        let mut extraction = extractor.extract(&repository.input());
+        let mut extraction = self.extract_all(repository);
         self.filter().apply(&mut extraction)?;
         Ok(extraction)
+    }
+
+    /// The tools of `repository` before the [`filter`](Self::filter).
+    pub(crate) fn extract_all(&self, repository: &Repository) -> Extraction {
+        let sources = &SOURCES[usize::from(self.no_universal)..];
+        extractor_for(sources).with_max_name_length(self.max_name_length).extract(&repository.input())
     }
 
     /// Prints the diagnostics to stderr, and judges them under `--strict`.
@@ -60,7 +64,7 @@ impl FilterArgs {
         if self.strict && warned { Outcome::Failed } else { Outcome::Done }
     }
 
-    fn filter(&self) -> Filter {
+    pub(crate) fn filter(&self) -> Filter {
         let trimmed = |items: &[String]| items.iter().map(|item| item.trim().to_owned()).collect();
         let mut filter = Filter::default();
         filter.include = trimmed(&self.include_tools);

@@ -1,7 +1,11 @@
 //! The `github-to-mcp` command: arguments in, text out.
 
+#[cfg(feature = "serve")]
+mod calling;
 mod commands;
 mod filter;
+#[cfg(feature = "serve")]
+mod invocation;
 mod source;
 mod terminal;
 

@@ -1,0 +1,117 @@
+//! The HTTP clients, made on first use.
+
+use std::error::Error;
+use std::net::SocketAddr;
+use std::sync::{Mutex, PoisonError};
+
+use http::header::CONTENT_LENGTH;
+use http::{HeaderValue, Method};
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::{Client, Response};
+use rustc_hash::FxHashMap;
+
+use super::address;
+use crate::error::Failure;
+use crate::request::Request;
+
+const USER_AGENT: &str = concat!("github-to-mcp/", env!("CARGO_PKG_VERSION"));
+
+/// Where a client may connect.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Reach {
+    /// Public addresses only, and so never through a proxy, which would resolve the name out of our sight.
+    Public,
+    /// Wherever the user said, through the environment's proxy if there is one.
+    Named,
+    /// This machine, as the user said.
+    Loopback,
+}
+
+/// One client for each reach, with TLS and without, so that plain HTTP never waits for the system's root certificates.
+#[derive(Default)]
+pub(super) struct Clients(Mutex<FxHashMap<(Reach, bool), Client>>);
+
+impl Clients {
+    pub(super) async fn send(&self, request: Request, is_named: bool) -> Result<Response, Failure> {
+        let Request { method, url, mut headers, body } = request;
+        let reach = match is_named {
+            true if address::is_loopback(&url) => Reach::Loopback,
+            true => Reach::Named,
+            false if address::may_be_public(&url) => Reach::Public,
+            false => return Err(not_public(url.host_str().unwrap_or_default())),
+        };
+        let client = self.get(reach, url.scheme() == "https").map_err(explain)?;
+        let is_empty = body.as_ref().is_none_or(|body| body.is_empty());
+        if is_empty && matches!(method, Method::POST | Method::PUT | Method::PATCH) {
+            // Many servers answer 411 without it.
+            headers.insert(CONTENT_LENGTH, HeaderValue::from(0));
+        }
+        let origin = url.origin();
+        let mut request = reqwest::Request::new(method, url);
+        (*request.headers_mut(), *request.body_mut()) = (headers, body.map(Into::into));
+        let failed =
+            |error| Failure(format!("the request to {} failed: {}", origin.ascii_serialization(), explain(error)));
+        client.execute(request).await.map_err(failed)
+    }
+
+    fn get(&self, reach: Reach, uses_tls: bool) -> reqwest::Result<Client> {
+        let mut clients = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(client) = clients.get(&(reach, uses_tls)) {
+            return Ok(client.clone());
+        }
+        // This fails only if the program has chosen a provider, which then stands.
+        #[allow(deprecated, reason = "the provider that has post-quantum key exchange needs a far heavier build")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let builder = Client::builder()
+            .user_agent(USER_AGENT)
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never());
+        let builder = if uses_tls { builder } else { builder.tls_certs_only([]) };
+        let builder = match reach {
+            Reach::Public => builder.no_proxy().dns_resolver(PublicResolver),
+            Reach::Named => builder,
+            Reach::Loopback => builder.no_proxy(),
+        };
+        Ok(clients.entry((reach, uses_tls)).or_insert(builder.build()?).clone())
+    }
+}
+
+/// Gives the connector public addresses only, so that the address that is checked is the one that is used.
+struct PublicResolver;
+
+impl Resolve for PublicResolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        Box::pin(async move {
+            let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
+            Ok(Box::new(public_only(name.as_str(), found)?.into_iter()) as Addrs)
+        })
+    }
+}
+
+fn public_only(host: &str, found: impl Iterator<Item = SocketAddr>) -> Result<Vec<SocketAddr>, Failure> {
+    let public: Vec<SocketAddr> = found.filter(|found| address::is_public(found.ip())).collect();
+    if public.is_empty() { Err(not_public(host)) } else { Ok(public) }
+}
+
+fn not_public(host: &str) -> Failure {
+    Failure(format!("{host} is not a public address, and only one that --base-url names may be private"))
+}
+
+/// The root cause. The URL is left out, since its query may hold a key.
+pub(super) fn explain(error: reqwest::Error) -> Failure {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
+    Failure::new(causes.last().unwrap_or(&error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_keeps_only_its_public_addresses() {
+        let [private, public]: [SocketAddr; 2] = ["10.0.0.1:0", "11.0.0.1:0"].map(|text| text.parse().unwrap());
+        assert_eq!(public_only("a.example", [private, public].into_iter()), Ok(vec![public]));
+        assert_eq!(public_only("a.example", [private].into_iter()), Err(not_public("a.example")));
+    }
+}

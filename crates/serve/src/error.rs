@@ -1,0 +1,81 @@
+use std::fmt::Display;
+use std::net::SocketAddr;
+
+/// Why tools cannot be served as asked. The messages name the command's flags, which [`Settings`](crate::Settings) mirrors.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SetupError {
+    /// An address, a header or a secret is malformed.
+    #[error("{0}")]
+    Invalid(String),
+    /// One address was given for several APIs.
+    #[error("{flag} would apply to {} APIs; choose one with:{}", paths.len(), path_options(paths))]
+    SeveralApis {
+        /// The flag that gave the address.
+        flag: &'static str,
+        /// What `--path` takes for each API.
+        paths: Vec<String>,
+    },
+    /// A credential or a header was given, and no origin to send it to.
+    #[error("a credential or header goes only to an address that you name, so add {flag}")]
+    NoOrigin {
+        /// The flag that would name one.
+        flag: &'static str,
+        /// The document's own server, if it has an absolute one.
+        server: Option<String>,
+    },
+    /// Serving beyond loopback was asked for without a token.
+    #[error("{0} can be reached from other machines, so it needs a bearer token: add --token-env VARIABLE")]
+    TokenNeeded(SocketAddr),
+    /// The address cannot be listened on.
+    #[error("cannot listen on {0}: {1}")]
+    Listen(SocketAddr, std::io::Error),
+    /// The tools' own server did not come up.
+    #[error("the --run command did not start an MCP server: {0}")]
+    OwnServer(String),
+}
+
+fn path_options(paths: &[String]) -> String {
+    paths.iter().map(|path| format!("\n  --path {path:?}")).collect()
+}
+
+/// Why a call was not made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum CallError {
+    /// No tool has this name.
+    #[error("there is no tool {name:?}{}", did_you_mean(near))]
+    UnknownTool {
+        /// The name that was asked for.
+        name: String,
+        /// Names that it may be a slip for.
+        near: Vec<String>,
+    },
+    /// The tool exists, and the settings give no way to run it.
+    #[error("{0}")]
+    LeftOut(String),
+    /// The arguments make no valid request.
+    #[error("{0}")]
+    Arguments(String),
+}
+
+/// Why a call failed, in words that a model can act on.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Failure(pub(crate) String);
+
+impl Failure {
+    pub(crate) fn new(message: impl Display) -> Self {
+        Self(message.to_string())
+    }
+
+    /// Names the argument whose value is at fault.
+    pub(crate) fn of_argument(self, argument: &str) -> Self {
+        Self(format!("{argument}: {self}"))
+    }
+}
+
+pub(crate) fn did_you_mean(near: &[impl AsRef<str>]) -> String {
+    let near: Vec<&str> = near.iter().map(AsRef::as_ref).collect();
+    if near.is_empty() { String::new() } else { format!("; did you mean {}?", near.join(" or ")) }
+}

@@ -1,0 +1,142 @@
+//! Keeps secrets out of results, also where a reply repeats one in an encoded form.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use regex::bytes::{Regex, RegexBuilder};
+
+use crate::Settings;
+
+/// What stands in a secret's place.
+pub(crate) const HIDDEN: &str = "[hidden]";
+/// A piece or an encoding of a secret that is shorter than this would match ordinary text.
+const SHORTEST_PIECE: usize = 6;
+
+pub(crate) struct Redactor {
+    secrets: Vec<String>,
+    pattern: OnceLock<Regex>,
+}
+
+impl Redactor {
+    pub(crate) fn new(settings: &Settings) -> Self {
+        let headers = settings.headers.iter().filter(|header| header.is_credential()).map(|header| &header.value);
+        let wholes = settings.credentials.iter().map(|credential| &credential.secret).chain(headers);
+        let mut secrets: Vec<String> = wholes.flat_map(|secret| pieces(secret.reveal())).map(str::to_owned).collect();
+        // The first alternative wins, and a piece must not leave the rest of its whole in sight.
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        Self { secrets, pattern: OnceLock::new() }
+    }
+
+    pub(crate) fn finds(&self, bytes: &[u8]) -> bool {
+        self.pattern().is_some_and(|pattern| pattern.is_match(bytes))
+    }
+
+    pub(crate) fn hide<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        match self.pattern().map(|pattern| pattern.replace_all(text.as_bytes(), HIDDEN.as_bytes())) {
+            Some(Cow::Owned(bytes)) => String::from_utf8_lossy(&bytes).into_owned().into(),
+            _ => text.into(),
+        }
+    }
+
+    fn pattern(&self) -> Option<&Regex> {
+        let compile = || {
+            let forms: Vec<String> = self.secrets.iter().flat_map(|secret| forms(secret)).collect();
+            let pattern = RegexBuilder::new(&forms.join("|")).unicode(false).size_limit(usize::MAX).build();
+            pattern.ok().expect("the pattern is made of escaped text")
+        };
+        (!self.secrets.is_empty()).then(|| self.pattern.get_or_init(compile))
+    }
+}
+
+/// The secret, and what is secret in `user:password`, `key:`, `Bearer token` or `a=value; b=value`.
+fn pieces(secret: &str) -> impl Iterator<Item = &str> {
+    let values = secret.split(';').filter_map(|item| Some(item.split_once([':', ' ', '='])?.1.trim()));
+    let key = secret.split_once(':').filter(|(_, password)| password.len() < SHORTEST_PIECE).map(|(key, _)| key);
+    std::iter::once(secret).chain(values.chain(key).filter(|piece| piece.len() >= SHORTEST_PIECE))
+}
+
+/// Patterns for the secret as text, in hexadecimal, and in base64 at each of the three offsets that it can have.
+fn forms(secret: &str) -> Vec<String> {
+    let mut forms = vec![secret.chars().map(spellings).collect()];
+    if secret.len() >= SHORTEST_PIECE {
+        forms.push(format!("(?i:{})", bytes_in_hex(secret, "")));
+        forms.extend((0..3).map(|offset| {
+            let shifted = [&[0; 2][..offset], secret.as_bytes()].concat();
+            // The characters at either end also hold bits of the neighbouring bytes.
+            let certain = (offset * 8).div_ceil(6)..shifted.len() * 8 / 6;
+            let spelt = |c| match c {
+                '+' => format!("(?:-|{})", spellings(c)),
+                '/' => format!("(?:_|{})", spellings(c)),
+                _ => c.to_string(),
+            };
+            BASE64_STANDARD_NO_PAD.encode(&shifted)[certain].chars().map(spelt).collect()
+        }));
+    }
+    forms
+}
+
+/// A pattern for one character: as it is, or escaped for a URL, JSON or HTML.
+fn spellings(c: char) -> String {
+    let (text, code) = (c.to_string(), u32::from(c));
+    let plain = bytes_in_hex(&text, r"\x");
+    let url = bytes_in_hex(&text, "%(?:25)*");
+    let json: String = c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u{unit:04x}")).collect();
+    let special = match c {
+        ' ' => r"|\+".to_owned(),
+        _ if c.is_ascii_alphanumeric() => String::new(),
+        _ => format!(r"|\\+{plain}|&[a-zA-Z]+;"),
+    };
+    format!("(?:(?i:{url}|{json}|&#0*{code};|&#x0*{code:x};){special}|{plain})")
+}
+
+fn bytes_in_hex(text: &str, prefix: &str) -> String {
+    text.bytes().map(|byte| format!("{prefix}{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Credential, Header, Secret};
+
+    fn redactor(secret: &str) -> Redactor {
+        let credentials = vec![Credential::new(None, Secret::new(secret).unwrap())];
+        Redactor::new(&Settings { credentials, ..Settings::default() })
+    }
+
+    #[test]
+    fn escaped_forms_are_hidden() {
+        let redactor = redactor("a/b+c &é\"");
+        let forms = [
+            "a/b+c &é\"",
+            "a%2Fb%2bc+%26%C3%A9%22",
+            "%61%252Fb%252Bc%2520%2526%25C3%25A9%2522",
+            r#"a\/b\u002Bc \u0026\u00e9\""#,
+            "a&#x2F;b&#43;c &amp;&eacute;&quot;",
+            "612F622B632026C3A922",
+        ];
+        for form in forms {
+            assert_eq!(redactor.hide(&format!("<{form}>")), "<[hidden]>", "{form}");
+        }
+    }
+
+    #[test]
+    fn base64_is_hidden_at_any_offset() {
+        for before in ["", "u", "u:"] {
+            let encoded = BASE64_STANDARD_NO_PAD.encode(format!("{before}s3cret-value!"));
+            assert!(redactor("s3cret-value").hide(&encoded).replace(HIDDEN, "").len() <= 6, "{encoded}");
+        }
+    }
+
+    #[test]
+    fn a_password_is_hidden_and_its_user_is_not() {
+        assert_eq!(redactor("octavia:hunter22").hide("octavia, hunter22"), "octavia, [hidden]");
+    }
+
+    #[test]
+    fn a_plain_header_is_hidden_only_if_it_looks_like_a_credential() {
+        let headers =
+            vec![Header::new("X-Version", "2").unwrap(), Header::new("Authorization", "Token abcdef").unwrap()];
+        assert_eq!(Redactor::new(&Settings { headers, ..Settings::default() }).hide("2 abcdef"), "2 [hidden]");
+    }
+}

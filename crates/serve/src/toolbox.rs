@@ -1,0 +1,186 @@
+//! The tools that can be called, and calling them.
+
+mod gateway;
+pub(crate) mod listing;
+mod ranking;
+mod setup;
+
+use std::sync::{Arc, OnceLock};
+
+use github_to_mcp_schema::call::RepositoryOperation;
+use github_to_mcp_schema::{Call, Cancel, Files, Tool, names};
+use github_to_mcp_universal::Repository;
+use rmcp::model::ContentBlock;
+use serde_json::{Map, Value};
+use url::Url;
+
+use self::gateway::Gateway;
+pub use self::setup::LeftOut;
+use crate::api::Caller;
+use crate::arguments::{Arguments, Checker};
+use crate::error::Failure;
+use crate::request::Request;
+use crate::request::graphql::{self, SelectionArgument};
+use crate::{CallError, Outcome, OwnServer};
+
+/// What the tools that are not API calls run on. A tool whose backend is missing is left out.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Backends {
+    /// The repository, for the universal tools.
+    pub files: Option<Arc<dyn Files>>,
+    /// The folder of `files` that they see; empty for all of it.
+    pub folder: String,
+    /// The server of the tools from code.
+    pub own_server: Option<OwnServer>,
+}
+
+/// The tools of an extraction that can be called. Validators, HTTP clients and the search index are made on first use.
+pub struct Toolbox {
+    entries: Vec<Entry>,
+    left_out: Vec<LeftOut>,
+    caller: Caller,
+    own_server: Option<Arc<OwnServer>>,
+    /// Set when most tools are reached through a search and are not listed.
+    gateway: Option<Gateway>,
+}
+
+struct Entry {
+    tool: Tool,
+    backend: Backend,
+    selection: Option<SelectionArgument>,
+    checker: OnceLock<Box<Checker>>,
+}
+
+enum Backend {
+    Repository(Arc<Repository>, RepositoryOperation),
+    Api(Url),
+    OwnServer(Arc<OwnServer>),
+}
+
+impl Entry {
+    /// The schema that a client is given, as JSON.
+    fn schema(&self) -> &str {
+        self.selection.as_ref().map_or(self.tool.input_schema.as_json(), |selection| selection.schema.get())
+    }
+
+    fn check(&self, arguments: Arguments) -> Result<Arguments, Failure> {
+        let schema = || serde_json::from_str(self.schema()).unwrap_or_default();
+        self.checker.get_or_init(|| Box::new(Checker::new(schema(), &self.tool.call))).check(arguments)
+    }
+
+    fn request(&self, url: &Url, arguments: Arguments) -> Result<Request, Failure> {
+        let arguments = self.check(arguments)?;
+        match &self.tool.call {
+            Call::Http(call) => Request::new(call, url, &arguments),
+            Call::Graphql(call) => graphql::request(call, self.selection.as_ref(), url, arguments),
+            _ => unreachable!("only HTTP and GraphQL tools are given a URL"),
+        }
+    }
+}
+
+impl Toolbox {
+    /// The tools that cannot be called, in groups with one cause.
+    pub fn left_out(&self) -> &[LeftOut] {
+        &self.left_out
+    }
+
+    /// Calls a listed tool, within the timeout. Dropping the future cancels the call.
+    ///
+    /// Bad arguments and an API's failures are an [`Outcome`] that [is an error](Outcome::is_error), as MCP has it.
+    pub async fn call(&self, name: &str, arguments: Map<String, Value>) -> Result<Outcome, CallError> {
+        let result = match self.gateway.as_ref().and_then(|gateway| Some((gateway, gateway.tool(name)?))) {
+            Some((gateway, tool)) => gateway.run(self, tool, arguments).await,
+            None => self.run(self.find(name, self.listed())?, arguments).await,
+        };
+        Ok(result.unwrap_or_else(Outcome::from))
+    }
+
+    /// What a call would send, with secrets hidden. Nothing is sent.
+    pub fn dry_run(&self, name: &str, arguments: Map<String, Value>) -> Result<String, CallError> {
+        let entry = self.find(name, self.entries.iter())?;
+        let local = |arguments| format!("{} {}\n", entry.tool.own_name(), Value::Object(arguments));
+        let shown = match &entry.backend {
+            Backend::Api(url) => entry.request(url, arguments).and_then(|it| self.caller.show(&entry.tool.call, it)),
+            Backend::Repository(..) => entry.check(arguments).map(local),
+            Backend::OwnServer(_) => Ok(local(arguments)),
+        };
+        shown.map_err(|failure| CallError::Arguments(failure.0))
+    }
+
+    /// Ends the tools' own server, if there is one, after giving it a moment to finish.
+    pub async fn close(&self) {
+        if let Some(server) = &self.own_server {
+            server.close().await;
+        }
+    }
+
+    /// The extraction's tools that a client sees.
+    fn listed(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.entries.iter().filter(|entry| self.gateway.is_none() || !Gateway::hides(entry))
+    }
+
+    fn find<'a>(&self, name: &str, among: impl Iterator<Item = &'a Entry> + Clone) -> Result<&'a Entry, CallError> {
+        among.clone().find(|entry| entry.tool.name == name).ok_or_else(|| {
+            if let Some(group) = self.left_out.iter().find(|group| group.tools.iter().any(|tool| tool == name)) {
+                return CallError::LeftOut(format!("{name} cannot be called: {}", group.reason));
+            }
+            let near = names::nearest(name, among.map(|entry| entry.tool.name.as_str()));
+            CallError::UnknownTool { name: name.to_owned(), near: near.into_iter().map(str::to_owned).collect() }
+        })
+    }
+
+    async fn run(&self, entry: &Entry, arguments: Arguments) -> Result<Outcome, Failure> {
+        let work = async {
+            let outcome = match (&entry.backend, &entry.tool.call) {
+                (Backend::Api(url), call) => return self.caller.send(call, entry.request(url, arguments)?).await,
+                (Backend::Repository(repository, operation), _) => {
+                    look(repository.clone(), *operation, entry.check(arguments)?).await
+                }
+                (Backend::OwnServer(server), Call::Server { name }) => server.call(name, arguments).await,
+                (Backend::OwnServer(_), _) => unreachable!("only a server's tools are given one"),
+            };
+            Ok(self.without_secrets(outcome.unwrap_or_else(Outcome::from)))
+        };
+        let timeout = self.caller.settings.timeout;
+        let warning = match entry.tool.annotations.read_only_hint {
+            Some(true) => "",
+            _ => " It may still have taken effect, so check before repeating it.",
+        };
+        let timed_out = |_| Failure(format!("The call timed out after {timeout:?} (--timeout).{warning}"));
+        tokio::time::timeout(timeout, work).await.map_err(timed_out)?
+    }
+
+    fn without_secrets(&self, mut outcome: Outcome) -> Outcome {
+        let redactor = &self.caller.redactor;
+        for block in &mut outcome.result.content {
+            if let ContentBlock::Text(block) = block {
+                block.text = redactor.hide(&block.text).into_owned();
+            }
+        }
+        if let Some(json) = outcome.result.structured_content.as_ref().map(Value::to_string)
+            && redactor.finds(json.as_bytes())
+        {
+            outcome.result.structured_content = serde_json::from_str(&redactor.hide(&json)).ok();
+        }
+        outcome
+    }
+}
+
+/// Runs a universal tool off the async threads, and stops it if this future is dropped.
+async fn look(
+    repository: Arc<Repository>,
+    operation: RepositoryOperation,
+    arguments: Arguments,
+) -> Result<Outcome, Failure> {
+    struct CancelOnDrop(Cancel);
+    impl Drop for CancelOnDrop {
+        fn drop(&mut self) {
+            self.0.cancel();
+        }
+    }
+    let cancel = Cancel::default();
+    let _guard = CancelOnDrop(cancel.clone());
+    let finished = tokio::task::spawn_blocking(move || repository.run(operation, arguments, &cancel)).await;
+    finished.map_err(Failure::new)?.map(Outcome::text).map_err(Failure::new)
+}
