@@ -32,7 +32,8 @@ impl Document {
             return Err(Diagnostic::limit("the file", "file_bytes", u32::MAX as usize).in_file(file.path()));
         }
         // A description may be a `$ref` to a page of prose.
-        let prose = has_extension(file.path(), &["md", "markdown"]).then(|| Tree { root: Node::text(file.text()), too_deep: None });
+        let prose = has_extension(file.path(), &["md", "markdown"])
+            .then(|| Tree { root: Node::text(file.text()), too_deep: None });
         let (tree, transcoded) = match prose.map_or_else(|| parse::document(file.text()), Ok) {
             Ok(tree) => (tree, None),
             Err(not_json) => {

@@ -26,8 +26,8 @@ mod schema;
 mod security;
 mod servers;
 
-pub use github_to_mcp_schema::{Extraction, Extractor, Input, MemoryFiles};
 use github_to_mcp_schema::names;
+pub use github_to_mcp_schema::{Extraction, Extractor, Input, MemoryFiles};
 use rayon::prelude::*;
 
 use crate::api::Api;

@@ -137,9 +137,11 @@ impl<'d> Resolver<'d> {
         }
         let relative = percent_decode_str(file).decode_utf8_lossy().replace('\\', "/");
         let path = resolve_path(from.file().folder(), &relative).ok_or(Broken::Outside)?;
-        self.documents.get(&path).inspect(|document| self.check(document)).map_err(|diagnostic| match self.documents.input.files.contains(&path) {
-            true => Broken::BadFile(diagnostic),
-            false => Broken::NoFile(path),
+        self.documents.get(&path).inspect(|document| self.check(document)).map_err(|diagnostic| {
+            match self.documents.input.files.contains(&path) {
+                true => Broken::BadFile(diagnostic),
+                false => Broken::NoFile(path),
+            }
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::value::RawValue;
 
-use super::tree::{Node, Object, Span, Str};
+use super::tree::{Deferred, Member, Node, Span, Str};
 use super::yaml::MERGE_KEY;
 
 /// The nesting that the JSON parser allows within one deferred value.
@@ -64,7 +64,8 @@ pub(super) struct SyntaxError {
 
 pub(super) fn document(json: &str) -> Result<Tree, SyntaxError> {
     let mut parser = Parser::new(json, 0);
-    let root = parser.next_value(Step::Now(Plan::Root), EAGER_LEVELS).and_then(|root| parser.jiter.finish().map(|()| root));
+    let root =
+        parser.next_value(Step::Now(Plan::Root), EAGER_LEVELS).and_then(|root| parser.jiter.finish().map(|()| root));
     match root {
         Ok(root) => Ok(Tree { root, too_deep: parser.too_deep }),
         Err(error) => Err(SyntaxError { offset: parser.base + error.index, cause: error.error_type.to_string() }),
@@ -72,9 +73,9 @@ pub(super) fn document(json: &str) -> Result<Tree, SyntaxError> {
 }
 
 /// The tree of deferred text. A string that Rust cannot hold, for half a surrogate pair in it, becomes null.
-pub(super) fn deferred(span: Span, json: &str, plan: Plan) -> Node {
-    let parse = |plan| Parser::new(json, span.start as usize).next_value(Step::Now(plan), EAGER_LEVELS);
-    parse(plan).or_else(|_| parse(Plan::Shallow)).unwrap_or(Node::Null)
+pub(super) fn deferred(text: &Deferred, json: &str) -> Node {
+    let parse = |plan| Parser::new(json, text.span.start as usize).next_value(Step::Now(plan), EAGER_LEVELS);
+    parse(text.plan).or_else(|_| parse(Plan::Shallow)).unwrap_or(Node::Null)
 }
 
 struct Parser<'j> {
@@ -83,11 +84,13 @@ struct Parser<'j> {
     /// Where in `json` the text of `jiter` starts.
     base: usize,
     too_deep: Option<usize>,
+    /// The members of the objects that are still open, so that each object is allocated once, at its final size.
+    members: Vec<Member>,
 }
 
 impl<'j> Parser<'j> {
     fn new(json: &'j str, base: usize) -> Self {
-        Self { json, jiter: Jiter::new(&json.as_bytes()[base..]).with_allow_inf_nan(), base, too_deep: None }
+        Self { json, jiter: jiter_at(json, base), base, too_deep: None, members: Vec::with_capacity(32) }
     }
 
     fn offset(&self) -> usize {
@@ -118,13 +121,14 @@ impl<'j> Parser<'j> {
             // jiter also refuses deep nesting and half a surrogate pair, which should cost only their own value.
             let mut lenient = serde_json::Deserializer::from_str(&self.json[start..]).into_iter::<&RawValue>();
             let Some(Ok(value)) = lenient.next() else { return Err(error) };
-            *self = Self { too_deep: self.too_deep, ..Self::new(self.json, start + value.get().len()) };
+            self.base = start + value.get().len();
+            self.jiter = jiter_at(self.json, self.base);
             if error.error_type == JiterErrorType::JsonError(JsonErrorType::RecursionLimitExceeded) {
                 self.too_deep.get_or_insert(start);
                 return Ok(Node::LeftOut);
             }
         }
-        Ok(Node::Deferred { span: Span::new(start..self.offset()), plan, parsed: OnceLock::new() })
+        Ok(Node::Deferred(Box::new(Deferred { span: Span::new(start..self.offset()), plan, parsed: OnceLock::new() })))
     }
 
     fn array(&mut self, plan: Plan, levels: u8) -> Result<Node, JiterError> {
@@ -135,43 +139,43 @@ impl<'j> Parser<'j> {
             items.push(self.value(peek, step, levels)?);
             next = self.jiter.array_step()?;
         }
-        Ok(Node::Array(items))
+        Ok(Node::Array(items.into()))
     }
 
     fn object(&mut self, plan: Plan, levels: u8) -> Result<Node, JiterError> {
-        let json = self.json;
-        let mut object = Object::default();
+        let (json, first) = (self.json, self.members.len());
         let mut next = self.jiter.known_object()?.map(|key| Str::new(key, json));
         while let Some(key) = next {
             let name = key.get(json);
             let value = self.next_value(plan.for_member(name), levels)?;
             if name == MERGE_KEY {
-                self.merge(&mut object, value, plan, levels);
+                // Merged members go first, so that the mapping's own replace them.
+                let merged = self.merged(value, plan, levels);
+                self.members.splice(first..first, merged);
             } else {
-                object.insert(key, value, json);
+                self.members.push((key, value));
             }
             next = self.jiter.next_key()?.map(|key| Str::new(key, json));
         }
-        Ok(Node::Object(object))
+        Ok(Node::object(self.members.drain(first..), json))
     }
 
-    /// YAML's `<<`: the members of one mapping or of several, where `object` has no such key yet.
-    fn merge(&self, object: &mut Object, source: Node, plan: Plan, levels: u8) {
+    /// What YAML's `<<` brings: the members of one mapping, or of several, of which the earlier must win.
+    fn merged(&self, source: Node, plan: Plan, levels: u8) -> Vec<Member> {
         match source {
-            Node::Object(source) => {
-                for (key, value) in source.members {
-                    if object.position(key.get(self.json), self.json).is_none() {
-                        object.insert(key, value, self.json);
-                    }
-                }
+            Node::Array(sources) => {
+                sources.into_iter().rev().flat_map(|source| self.merged(source, plan, levels)).collect()
             }
-            Node::Array(sources) => sources.into_iter().for_each(|source| self.merge(object, source, plan, levels)),
-            Node::Deferred { span, .. } => {
-                if let Ok(source) = Self::new(self.json, span.start as usize).next_value(Step::Now(plan), levels.max(1)) {
-                    self.merge(object, source, plan, levels);
-                }
+            Node::Deferred(source) => {
+                let parsed =
+                    Self::new(self.json, source.span.start as usize).next_value(Step::Now(plan), levels.max(1));
+                parsed.map(|source| self.merged(source, plan, levels)).unwrap_or_default()
             }
-            _ => {}
+            source => source.into_members(),
         }
     }
+}
+
+fn jiter_at(json: &str, offset: usize) -> Jiter<'_> {
+    Jiter::new(&json.as_bytes()[offset..]).with_allow_inf_nan()
 }

@@ -18,22 +18,20 @@ pub(super) enum Node {
     /// As it is spelt, in case a string was meant.
     Number(Span),
     String(Str),
-    Array(Vec<Node>),
-    Object(Object),
+    Array(Box<[Node]>),
+    /// No key twice.
+    Object(Box<[Member]>),
+    LargeObject(Box<LargeObject>),
     /// A value nested past the limit.
     LeftOut,
-    /// Text that has been checked for syntax, and is parsed when it is first read.
-    Deferred {
-        span: Span,
-        plan: Plan,
-        parsed: OnceLock<Box<Node>>,
-    },
+    Deferred(Box<Deferred>),
 }
 
-impl Node {
-    pub(super) fn text(text: &str) -> Self {
-        Self::String(Str::Unescaped(text.into()))
-    }
+/// Text that has been checked for syntax, and is parsed when it is first read.
+pub(super) struct Deferred {
+    pub(super) span: Span,
+    pub(super) plan: Plan,
+    pub(super) parsed: OnceLock<Node>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,13 +59,28 @@ impl Str {
     /// `text` is either a slice of `json` or the parser's unescaped copy of one.
     pub(super) fn new(text: &str, json: &str) -> Self {
         let start = text.as_ptr().addr().wrapping_sub(json.as_ptr().addr());
-        if start < json.len() { Self::Verbatim(Span::new(start..start + text.len())) } else { Self::Unescaped(text.into()) }
+        if start < json.len() {
+            Self::Verbatim(Span::new(start..start + text.len()))
+        } else {
+            Self::Unescaped(text.into())
+        }
     }
 
     pub(super) fn get<'a>(&'a self, json: &'a str) -> &'a str {
         match self {
             Self::Verbatim(span) => span.slice(json),
             Self::Unescaped(text) => text,
+        }
+    }
+
+    /// Most keys differ in length, which tells them apart without touching the text.
+    #[inline]
+    fn is(&self, text: &str, json: &str) -> bool {
+        match self {
+            Self::Verbatim(Span { start, end }) => {
+                (end - start) as usize == text.len() && json.as_bytes()[*start as usize..].starts_with(text.as_bytes())
+            }
+            Self::Unescaped(own) => **own == *text,
         }
     }
 
@@ -79,38 +92,70 @@ impl Str {
     }
 }
 
-/// Members in the document's order, no key twice.
-#[derive(Default)]
-pub(super) struct Object {
-    pub(super) members: Vec<(Str, Node)>,
-    index: Option<Box<HashTable<usize>>>,
+pub(super) type Member = (Str, Node);
+
+pub(super) struct LargeObject {
+    members: Vec<Member>,
+    positions: HashTable<usize>,
 }
 
-impl Object {
-    pub(super) fn position(&self, key: &str, json: &str) -> Option<usize> {
-        let is_at = |position: &usize| match &self.members[*position].0 {
-            Str::Verbatim(span) => json.as_bytes()[span.start as usize..span.end as usize] == *key.as_bytes(),
-            Str::Unescaped(text) => **text == *key,
-        };
-        match &self.index {
-            Some(index) => index.find(FxBuildHasher.hash_one(key), is_at).copied(),
-            None => (0..self.members.len()).find(is_at),
-        }
+impl Node {
+    pub(super) fn text(text: &str) -> Self {
+        Self::String(Str::Unescaped(text.into()))
     }
 
     /// Of two members with one key the later wins, as in the parsers that such documents were written against.
-    pub(super) fn insert(&mut self, key: Str, value: Node, json: &str) {
-        if let Some(position) = self.position(key.get(json), json) {
-            self.members[position] = (key, value);
-            return;
-        }
-        self.members.push((key, value));
-        if self.members.len() > SCANNED_MEMBERS {
-            let index = self.index.get_or_insert_default();
-            let hash = |position: &usize| FxBuildHasher.hash_one(self.members[*position].0.get(json));
-            for position in index.len()..self.members.len() {
-                index.insert_unique(hash(&position), position, hash);
+    pub(super) fn object(listed: impl ExactSizeIterator<Item = Member>, json: &str) -> Self {
+        let mut members: Vec<Member> = Vec::with_capacity(listed.len());
+        let mut positions = (listed.len() > SCANNED_MEMBERS).then(|| HashTable::with_capacity(listed.len()));
+        for member in listed {
+            let key = member.0.get(json);
+            if let Some(position) = position(&members, positions.as_ref(), key, json) {
+                members[position] = member;
+                continue;
             }
+            if let Some(positions) = &mut positions {
+                positions.insert_unique(hash(key), members.len(), |&other: &usize| hash(members[other].0.get(json)));
+            }
+            members.push(member);
+        }
+        match positions {
+            Some(positions) => Self::LargeObject(Box::new(LargeObject { members, positions })),
+            None => Self::Object(members.into()),
         }
     }
+
+    pub(super) fn members(&self) -> &[Member] {
+        match self {
+            Self::Object(members) => members,
+            Self::LargeObject(object) => &object.members,
+            _ => &[],
+        }
+    }
+
+    pub(super) fn into_members(self) -> Vec<Member> {
+        match self {
+            Self::Object(members) => members.into(),
+            Self::LargeObject(object) => object.members,
+            _ => Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn member(&self, key: &str, json: &str) -> Option<&Member> {
+        let positions = if let Self::LargeObject(object) = self { Some(&object.positions) } else { None };
+        position(self.members(), positions, key, json).map(|position| &self.members()[position])
+    }
+}
+
+#[inline]
+fn position(members: &[Member], positions: Option<&HashTable<usize>>, key: &str, json: &str) -> Option<usize> {
+    match positions {
+        Some(positions) => positions.find(hash(key), |&position| members[position].0.is(key, json)).copied(),
+        None => members.iter().position(|(other, _)| other.is(key, json)),
+    }
+}
+
+fn hash(key: &str) -> u64 {
+    FxBuildHasher.hash_one(key)
 }

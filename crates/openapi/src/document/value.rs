@@ -3,7 +3,7 @@
 use github_to_mcp_schema::Location;
 use serde_json::Number;
 
-use super::tree::{Node, Str};
+use super::tree::{Member, Node};
 use super::{Document, parse};
 
 /// Defaults and enum members are small; deeper levels are dropped rather than recursed into.
@@ -38,9 +38,7 @@ impl<'d> Value<'d> {
 
     fn node(self) -> &'d Node {
         match self.node {
-            Node::Deferred { span, plan, parsed } => {
-                parsed.get_or_init(|| Box::new(parse::deferred(*span, self.document.json(), *plan)))
-            }
+            Node::Deferred(text) => text.parsed.get_or_init(|| parse::deferred(text, self.document.json())),
             node => node,
         }
     }
@@ -48,24 +46,24 @@ impl<'d> Value<'d> {
     /// The value's JSON text, where its parsing was deferred.
     pub(crate) fn source(self) -> Option<&'d str> {
         match self.node {
-            Node::Deferred { span, .. } => Some(span.slice(self.document.json())),
+            Node::Deferred(text) => Some(text.span.slice(self.document.json())),
             _ => None,
         }
     }
 
-    fn member(self, (key, node): &'d (Str, Node)) -> Self {
-        let value_offset = || if let Node::Deferred { span, .. } = node { span.start } else { self.offset };
+    fn member(self, (key, node): &'d Member) -> Self {
+        let value_offset = || if let Node::Deferred(text) = node { text.span.start } else { self.offset };
         Self { node, offset: key.offset().unwrap_or_else(value_offset), ..self }
     }
 
+    #[inline]
     pub(crate) fn get(self, key: &str) -> Option<Self> {
-        let Node::Object(object) = self.node() else { return None };
-        object.position(key, self.document.json()).map(|position| self.member(&object.members[position]))
+        self.node().member(key, self.document.json()).map(|member| self.member(member))
     }
 
     pub(crate) fn members(self) -> impl Iterator<Item = (&'d str, Self)> {
-        let members = if let Node::Object(object) = self.node() { object.members.as_slice() } else { &[] };
-        members.iter().map(move |member| (member.0.get(self.document.json()), self.member(member)))
+        let json = self.document.json();
+        self.node().members().iter().map(move |member| (member.0.get(json), self.member(member)))
     }
 
     pub(crate) fn items(self) -> impl ExactSizeIterator<Item = Self> {
@@ -84,7 +82,7 @@ impl<'d> Value<'d> {
     }
 
     pub(crate) fn is_object(self) -> bool {
-        matches!(self.node(), Node::Object(_))
+        matches!(self.node(), Node::Object(_) | Node::LargeObject(_))
     }
 
     pub(crate) fn is_array(self) -> bool {
@@ -146,7 +144,9 @@ impl<'d> Value<'d> {
             Node::Bool(value) => (*value).into(),
             Node::Number(_) => self.as_number().into(),
             Node::Array(_) if levels > 0 => self.items().map(|item| item.copy(levels - 1)).collect(),
-            Node::Object(_) if levels > 0 => self.members().map(|(key, value)| (key, value.copy(levels - 1))).collect(),
+            Node::Object(_) | Node::LargeObject(_) if levels > 0 => {
+                self.members().map(|(key, value)| (key, value.copy(levels - 1))).collect()
+            }
             _ => self.as_str().into(),
         }
     }
