@@ -155,11 +155,11 @@ impl ToolboxArgs {
             names::assign(&mut extraction.tools, self.filter.max_name_length);
             backends.own_server = Some(server);
         }
-        self.filter.filter().apply(&mut extraction)?;
+        self.filter.choose(&mut extraction)?;
         if self.filter.report(&extraction) == Outcome::Failed {
             return Ok(None);
         }
-        (backends.files, backends.folder) = (Some(repository.files().clone()), repository.scope().path().to_owned());
+        (backends.files, backends.folder) = (Some(repository.files_in_scope()), repository.scope().path().to_owned());
         Toolbox::new(extraction, backends, settings).map(Some).map_err(with_command)
     }
 }

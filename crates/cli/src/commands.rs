@@ -8,6 +8,7 @@ mod config;
 mod list;
 #[cfg(feature = "serve")]
 mod serve;
+mod show;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -36,6 +37,8 @@ enum Command {
     /// Print the entry for a client's MCP settings
     #[cfg(feature = "serve")]
     Config(config::Args),
+    /// Show one tool in full
+    Show(show::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -50,6 +53,7 @@ impl Cli {
             Command::Serve(args) => args.run(),
             #[cfg(feature = "serve")]
             Command::Config(args) => args.run(),
+            Command::Show(args) => args.run(),
             Command::Completions(args) => args.run(),
         }
     }

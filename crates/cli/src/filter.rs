@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use github_to_mcp_core::{Extraction, Extractor, Filter, Repository, Severity, Source, extractor_for, names};
+use github_to_mcp_core::{
+    Extraction, Extractor, Filter, Input, Merge, Repository, Severity, Source, extractor_for, names,
+};
 
-use crate::{Outcome, terminal};
+use crate::{Outcome, report};
 
 static SOURCES: [Source; 5] = [Source::Universal, Source::Openapi, Source::Graphql, Source::Code, Source::Mcp];
 
@@ -47,24 +49,44 @@ impl FilterArgs {
     /// The chosen tools of `repository`.
     pub(crate) fn extract(&self, repository: &Repository) -> Result<Extraction> {
         let mut extraction = self.extract_all(repository);
-        self.filter().apply(&mut extraction)?;
+        self.choose(&mut extraction)?;
         Ok(extraction)
     }
 
-    /// The tools of `repository` before the [`filter`](Self::filter).
+    /// The tools of `repository`, before [`choose`](Self::choose).
     pub(crate) fn extract_all(&self, repository: &Repository) -> Extraction {
-        let sources = &SOURCES[usize::from(self.no_universal)..];
-        extractor_for(sources).with_max_name_length(self.max_name_length).extract(&repository.input())
+        let is_chosen = |source: &Source| self.sources.is_empty() || self.sources.contains(source);
+        let running = SOURCES.iter().filter(|source| !self.no_universal || **source != Source::Universal);
+        let (chosen, others): (Vec<_>, Vec<_>) = running.cloned().partition(is_chosen);
+        let mut extractor = extractor_for(&chosen).with_max_name_length(self.max_name_length);
+        if !others.is_empty() {
+            extractor = extractor.with(ForNames(extractor_for(&others)));
+        }
+        let input = repository.input();
+        let mut extraction = extractor.extract(&input);
+        extraction.diagnostics.extend(report::nothing_found(&extraction, &input));
+        extraction
+    }
+
+    /// Drops the tools that the flags do not choose.
+    pub(crate) fn choose(&self, extraction: &mut Extraction) -> Result<()> {
+        let found = extraction.tools.len();
+        // A name may match nothing for a reason that only the diagnostics give.
+        self.filter().apply(extraction).inspect_err(|_| report::print(&extraction.diagnostics))?;
+        if extraction.tools.is_empty() && found > 0 {
+            extraction.diagnostics.push(report::nothing_chosen(found));
+        }
+        Ok(())
     }
 
     /// Prints the diagnostics to stderr, and judges them under `--strict`.
     pub(crate) fn report(&self, extraction: &Extraction) -> Outcome {
-        extraction.diagnostics.iter().for_each(terminal::say);
+        report::print(&extraction.diagnostics);
         let warned = extraction.diagnostics.iter().any(|diagnostic| diagnostic.severity >= Severity::Warning);
         if self.strict && warned { Outcome::Failed } else { Outcome::Done }
     }
 
-    pub(crate) fn filter(&self) -> Filter {
+    fn filter(&self) -> Filter {
         let trimmed = |items: &[String]| items.iter().map(|item| item.trim().to_owned()).collect();
         let mut filter = Filter::default();
         filter.include = trimmed(&self.include_tools);
@@ -73,5 +95,22 @@ impl FilterArgs {
         filter.sources.clone_from(&self.sources);
         filter.read_only = self.read_only;
         filter
+    }
+}
+
+/// Sources that `--sources` leaves out. They still run, because a filter renames no tool, but their faults do not
+/// bear on the chosen tools.
+struct ForNames(Merge);
+
+impl Extractor for ForNames {
+    fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    fn extract(&self, input: &Input<'_>) -> Extraction {
+        let mut extraction = self.0.extract(input);
+        extraction.providers.clear();
+        extraction.diagnostics.clear();
+        extraction
     }
 }

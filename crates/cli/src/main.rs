@@ -6,6 +6,8 @@ mod commands;
 mod filter;
 #[cfg(feature = "serve")]
 mod invocation;
+mod render;
+mod report;
 mod source;
 mod terminal;
 

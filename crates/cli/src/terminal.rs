@@ -5,8 +5,12 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
 use anyhow::{Context, Result};
+use terminal_size::terminal_size_of;
+use unicode_width::UnicodeWidthStr;
 
 const BUFFER_BYTES: usize = 64 * 1024;
+const DEFAULT_WIDTH: usize = 100;
+const LEAST_WIDTH: usize = 20;
 
 /// Buffered stdout.
 pub(crate) type Stdout = BufWriter<StdoutLock<'static>>;
@@ -25,6 +29,30 @@ pub(crate) fn say(message: impl Display) {
     let text: String = message.to_string().lines().map(|line| format!("{}\n", escape(line))).collect();
     // With stderr gone there is nobody to tell.
     let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Shows one line of progress on a terminal's stderr, in place of the last. An empty line clears it.
+pub(crate) fn progress(line: &str) {
+    let room =
+        terminal_size_of(io::stderr()).map_or(DEFAULT_WIDTH, |(width, _)| usize::from(width.0)).saturating_sub(1);
+    let _ = write!(io::stderr(), "\r{:room$}\r{}", "", fit(&escape(line), room));
+}
+
+/// The columns that stdout has room for.
+pub(crate) fn width() -> usize {
+    let measured = terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+    measured.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).unwrap_or(DEFAULT_WIDTH).max(LEAST_WIDTH)
+}
+
+/// `text`, cut with an ellipsis if it is wider than `room` columns.
+pub(crate) fn fit(text: &str, room: usize) -> Cow<'_, str> {
+    if text.width() <= room {
+        return text.into();
+    }
+    // Measured as a whole, since an emoji's characters are not as wide apart as together.
+    let ends = text.char_indices().map(|(end, _)| end).take(4 * room).collect::<Vec<_>>();
+    let fitting = ends.partition_point(|end| text[..*end].width() < room);
+    fitting.checked_sub(1).map_or("".into(), |last| format!("{}…", text[..ends[last]].trim_end()).into())
 }
 
 /// `text` with all that could steer a terminal, or hide from the reader, spelt out as `\n` or `\u{1b}`.

@@ -2,6 +2,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 /// Why a source could not be opened. Its text may quote the repository or git, so escape it for a terminal.
+/// It never holds a credential.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -14,11 +15,46 @@ pub enum Error {
          unless given as the source itself)"
     )]
     NoSuchPath(String),
+    /// The repository lacks the branch, tag or commit.
+    #[error("{repository} has no branch, tag or commit {reference}")]
+    NoSuchRef {
+        /// The repository's address or folder.
+        repository: String,
+        /// What was asked for.
+        reference: String,
+    },
+    /// The repository could not be fetched, and the cache has no copy of it.
+    #[error("cannot fetch {repository}: {reason}")]
+    Fetch {
+        /// The repository's address.
+        repository: String,
+        /// What git said.
+        reason: String,
+    },
+    /// `git` could not be run, or failed at work that needs no network.
+    #[error("git failed: {0}")]
+    Git(String),
     /// An option does not fit the source.
     #[error("{0}")]
     Unsuitable(String),
-    /// A file or folder could not be read or written.
-    #[error("cannot use {}", path.display())]
+    /// The repository is past one of the [`Limits`](github_to_mcp_schema::Limits).
+    #[error("the repository goes past the limit {limit} = {value}")]
+    Limit {
+        /// The limit's name.
+        limit: &'static str,
+        /// The limit.
+        value: usize,
+    },
+    /// The cache could not be read or written.
+    #[error("cannot use the cache at {} (choose another with --cache-dir)", path.display())]
+    Cache {
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        source: io::Error,
+    },
+    /// A file or folder could not be read.
+    #[error("cannot read {}", path.display())]
     Io {
         /// The file or folder.
         path: PathBuf,
@@ -28,7 +64,11 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Io { path: path.to_owned(), source }
+    }
+
+    pub(crate) fn caching(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |source| Self::Cache { path: path.to_owned(), source }
     }
 }

@@ -9,25 +9,17 @@
 //! ```
 //!
 //! Nothing in a repository is run, and no link leads out of it. `.git`, ignored files, `.env` files and private keys
-//! do not exist, unless the source itself names them.
+//! do not exist, unless the source itself names them. Git sources are fetched with the user's own `git`.
 
 mod error;
+mod git;
 mod local;
+mod named_file;
+mod options;
 mod repository;
 mod secrets;
+mod tree;
 
 pub use error::Error;
-pub use repository::{OpenOptions, Repository};
-
-use github_to_mcp_schema::Diagnostic;
-
-fn too_many_files(limit: usize) -> Diagnostic {
-    Diagnostic::limit("the number of files", "file_count", limit)
-        .with_help("give a smaller folder as the source, or raise the limit through the library")
-}
-
-fn name_not_utf8(path: &str) -> Diagnostic {
-    Diagnostic::warning("unreadable-name", "is left out, because its name is not UTF-8")
-        .in_file(path)
-        .with_help("rename it")
-}
+pub use options::OpenOptions;
+pub use repository::Repository;

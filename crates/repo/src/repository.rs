@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use github_to_mcp_schema::{Files, Input, Limits, Scope, resolve_path};
 
-use crate::{Error, local};
+use crate::tree::{Confined, Tree};
+use crate::{Error, OpenOptions};
 
 /// An opened source: its files, and the part of them to take tools from. Clones are cheap.
 #[derive(Clone)]
 pub struct Repository {
-    files: Arc<dyn Files>,
+    tree: Arc<dyn Tree>,
     scope: Scope,
     commit: Option<String>,
     limits: Limits,
@@ -17,18 +18,28 @@ pub struct Repository {
 
 impl Repository {
     /// Opens a folder, a file, `owner/repo`, a GitHub URL as a browser shows it, or any git URL.
+    /// [`OpenOptions`] choose a ref, a path or a cache folder.
     pub fn open(source: impl AsRef<Path>) -> Result<Self, Error> {
         OpenOptions::default().open(source)
     }
 
     /// The input for an extractor.
     pub fn input(&self) -> Input<'_> {
-        Input::new(&*self.files).with_scope(self.scope.clone()).with_limits(self.limits.clone())
+        Input::new(&*self.tree).with_scope(self.scope.clone()).with_limits(self.limits.clone())
     }
 
     /// All the files, also those outside the [`scope`](Self::scope).
-    pub fn files(&self) -> &Arc<dyn Files> {
-        &self.files
+    pub fn files(&self) -> Arc<dyn Files> {
+        self.tree.clone()
+    }
+
+    /// The files to show a model: those in the scope, without links that lead out of it.
+    /// Their paths still start at the repository's root.
+    pub fn files_in_scope(&self) -> Arc<dyn Files> {
+        match self.scope.path() {
+            "" => self.files(),
+            _ => Arc::new(Confined::new(self.tree.clone(), self.scope.clone())),
+        }
     }
 
     /// The folder or file that was chosen.
@@ -36,52 +47,42 @@ impl Repository {
         &self.scope
     }
 
-    /// The commit, for a source fetched with git.
+    /// The commit, for a source read through git.
     pub fn commit(&self) -> Option<&str> {
         self.commit.as_deref()
+    }
+
+    pub(crate) fn new(tree: impl Tree + 'static, scope: Scope, commit: Option<String>, limits: &Limits) -> Self {
+        Self { tree: Arc::new(tree), scope, commit, limits: limits.clone() }
+    }
+
+    /// Narrows the scope to `path`. That starts at the root, as a provider's path does, or else at the scope.
+    pub(crate) fn narrowed(self, path: &str) -> Result<Self, Error> {
+        let slashed = path.replace(std::path::MAIN_SEPARATOR, "/");
+        let scope = ["", self.scope.path()]
+            .into_iter()
+            .filter_map(|start| resolve_path(start, &slashed))
+            .filter(|path| self.scope.relative(path).is_some())
+            .find_map(|path| self.scope_at(path));
+        match (scope, &self.scope) {
+            (Some(scope), _) => Ok(Self { scope, ..self }),
+            (None, Scope::File(file)) => {
+                Err(Error::Unsuitable(format!("the source is the one file {file}, so {path} cannot be chosen in it")))
+            }
+            (None, _) => Err(Error::NoSuchPath(path.to_owned())),
+        }
+    }
+
+    fn scope_at(&self, path: String) -> Option<Scope> {
+        if self.tree.contains(&path) {
+            return Some(Scope::File(path));
+        }
+        (path.is_empty() || !self.tree.paths_under(&path).is_empty()).then_some(Scope::Folder(path))
     }
 }
 
 impl fmt::Debug for Repository {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Repository").field("scope", &self.scope).field("commit", &self.commit).finish_non_exhaustive()
-    }
-}
-
-/// How to open a [`Repository`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct OpenOptions {
-    /// The folder or file to take tools from. Imports and `$ref`s still resolve across the repository.
-    pub path: Option<String>,
-    /// The bounds on listing the files, which [`Repository::input`] passes on to extractors.
-    pub limits: Limits,
-}
-
-impl OpenOptions {
-    /// Like [`Repository::open`], under these options.
-    pub fn open(&self, source: impl AsRef<Path>) -> Result<Repository, Error> {
-        let source = source.as_ref();
-        if !source.try_exists().map_err(Error::at(source))? {
-            return Err(Error::NoSuchSource(source.display().to_string()));
-        }
-        let (files, mut scope) = local::open(source, &self.limits)?;
-        if let Some(path) = &self.path {
-            scope = narrow(&*files, &scope, path)?;
-        }
-        Ok(Repository { files, scope, commit: None, limits: self.limits.clone() })
-    }
-}
-
-/// The scope that `path` names, seen from `scope`.
-fn narrow(files: &dyn Files, scope: &Scope, path: &str) -> Result<Scope, Error> {
-    if let Scope::File(file) = scope {
-        return Err(Error::Unsuitable(format!("the source is the one file {file}, so no path can be chosen in it")));
-    }
-    match resolve_path(scope.path(), &path.replace(std::path::MAIN_SEPARATOR, "/")) {
-        Some(path) if path.is_empty() => Ok(Scope::Folder(path)),
-        Some(path) if files.contains(&path) => Ok(Scope::File(path)),
-        Some(path) if !files.paths_under(&path).is_empty() => Ok(Scope::Folder(path)),
-        _ => Err(Error::NoSuchPath(path.to_owned())),
     }
 }

@@ -7,7 +7,8 @@ pub trait Files: Send + Sync {
     /// Every file, sorted by bytes. An implementation may put off its walk until the first call.
     fn paths(&self) -> &[String];
 
-    /// Opens a file. A path that is not among [`paths`](Self::paths) is [`io::ErrorKind::NotFound`].
+    /// Opens a file. A path that is not among [`paths`](Self::paths) is [`io::ErrorKind::NotFound`], and so
+    /// may be a listed one that is withheld for its content, as a private key is.
     fn open(&self, path: &str) -> io::Result<OpenFile<'_>>;
 
     /// What went wrong while listing the files, so far.
@@ -35,13 +36,18 @@ pub trait Files: Send + Sync {
 /// A file's bytes, ready to be read.
 pub struct OpenFile<'a> {
     size: u64,
-    reader: Box<dyn Read + Send + 'a>,
+    content: Content<'a>,
+}
+
+enum Content<'a> {
+    Reader(Box<dyn Read + Send + 'a>),
+    Loaded(io::Cursor<Vec<u8>>),
 }
 
 impl<'a> OpenFile<'a> {
     /// A file of `size` bytes that `reader` yields.
     pub fn new(size: u64, reader: impl Read + Send + 'a) -> Self {
-        Self { size, reader: Box::new(reader) }
+        Self { size, content: Content::Reader(Box::new(reader)) }
     }
 
     /// The size in bytes when the file was opened.
@@ -52,15 +58,33 @@ impl<'a> OpenFile<'a> {
     /// The first `limit` bytes, or all of a shorter file.
     pub fn read_at_most(self, limit: usize) -> io::Result<Vec<u8>> {
         let wanted = self.size.min(limit as u64);
-        let mut bytes = Vec::with_capacity(wanted as usize);
-        self.reader.take(wanted).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        match self.content {
+            Content::Loaded(all) if all.position() == 0 && wanted == self.size => Ok(all.into_inner()),
+            Content::Loaded(all) => read_to_vec(all, wanted),
+            Content::Reader(reader) => read_to_vec(reader, wanted),
+        }
+    }
+}
+
+fn read_to_vec(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(limit as usize);
+    reader.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A file that was read already, whose bytes need no copying.
+impl From<Vec<u8>> for OpenFile<'_> {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { size: bytes.len() as u64, content: Content::Loaded(io::Cursor::new(bytes)) }
     }
 }
 
 impl Read for OpenFile<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reader.read(buffer)
+        match &mut self.content {
+            Content::Reader(reader) => reader.read(buffer),
+            Content::Loaded(bytes) => bytes.read(buffer),
+        }
     }
 }
 

@@ -1,3 +1,4 @@
+use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -83,10 +84,10 @@ impl<'a> Input<'a> {
 
     /// The text of a file, which is read only once.
     pub fn read(&self, path: &str) -> Result<SourceFile, Diagnostic> {
-        self.read_if(path, |_| true).map(|file| file.expect("every file is wanted"))
+        self.read_if(path, |_| true)?.ok_or_else(|| unreadable(path, &io::ErrorKind::NotFound.into()))
     }
 
-    /// The text of a file if it is `wanted`. An unwanted file is not kept, so a scan needs little memory.
+    /// The text of a file if it exists and is `wanted`. An unwanted file is not kept, so a scan needs little memory.
     pub fn read_if(
         &self,
         path: &str,
@@ -94,7 +95,7 @@ impl<'a> Input<'a> {
     ) -> Result<Option<SourceFile>, Diagnostic> {
         let slot = self.kept.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_default().clone();
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = slot.clone().map_or_else(|| self.load(path), Ok)?;
+        let Some(file) = slot.clone().map_or_else(|| self.load(path), |file| Ok(Some(file)))? else { return Ok(None) };
         // A named file is kept in any case, since every extractor looks at it.
         if matches!(self.scope, Scope::File(_)) {
             *slot = Some(file.clone());
@@ -102,13 +103,19 @@ impl<'a> Input<'a> {
         Ok(wanted(&file).then(|| slot.insert(file).clone()))
     }
 
-    fn load(&self, path: &str) -> Result<SourceFile, Diagnostic> {
-        let unreadable = |error| Diagnostic::error("unreadable-file", format!("cannot be read: {error}")).in_file(path);
+    fn load(&self, path: &str) -> Result<Option<SourceFile>, Diagnostic> {
         let limit = self.limits.file_bytes;
-        let file = self.files.open(path).map_err(unreadable)?;
+        let file = match self.files.open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && self.scope.path() != path => return Ok(None),
+            opened => opened.map_err(|error| unreadable(path, &error))?,
+        };
         if file.size() > limit as u64 {
             return Err(Diagnostic::limit("the file", "file_bytes", limit).in_file(path));
         }
-        Ok(SourceFile::new(path, file.read_at_most(limit).map_err(unreadable)?))
+        Ok(Some(SourceFile::new(path, file.read_at_most(limit).map_err(|error| unreadable(path, &error))?)))
     }
+}
+
+fn unreadable(path: &str, error: &io::Error) -> Diagnostic {
+    Diagnostic::error("unreadable-file", format!("cannot be read: {error}")).in_file(path)
 }

@@ -10,6 +10,8 @@ const MIB: usize = 1024 * KIB;
 pub struct Limits {
     /// Files in a repository.
     pub file_count: usize,
+    /// The size of all the files of a commit that is read through git.
+    pub repository_bytes: usize,
     /// The size of one file.
     pub file_bytes: usize,
     /// The size of one file of Python, JavaScript or GraphQL, whose syntax tree is many times larger.
@@ -53,6 +55,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             file_count: 1_000_000,
+            repository_bytes: 3 * 1024 * MIB,
             file_bytes: 128 * MIB,
             source_bytes: 16 * MIB,
             nesting: 256,

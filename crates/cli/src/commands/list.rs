@@ -1,4 +1,4 @@
-use std::io::Write;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -6,7 +6,7 @@ use github_to_mcp_core::ToolList;
 
 use crate::filter::FilterArgs;
 use crate::source::SourceArgs;
-use crate::{Outcome, source, terminal};
+use crate::{Outcome, render, source, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -23,6 +23,8 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum Format {
+    /// Names and descriptions, grouped by provider
+    Table,
     /// The versioned list, with calls and diagnostics
     Json,
 }
@@ -33,11 +35,10 @@ impl Args {
         let extraction = self.filter.extract(&repository)?;
         let outcome = self.filter.report(&extraction);
         let list = ToolList::new(extraction, repository.commit().map(str::to_owned));
-        terminal::print(|out| match self.format.unwrap_or(Format::Json) {
-            Format::Json => {
-                serde_json::to_writer(&mut *out, &list)?;
-                writeln!(out)
-            }
+        let default = if io::stdout().is_terminal() { Format::Table } else { Format::Json };
+        terminal::print(|out| match self.format.unwrap_or(default) {
+            Format::Table => render::table(out, &list, terminal::width()),
+            Format::Json => render::json(out, &list),
         })?;
         // The process is about to end, and freeing each tool would only delay that.
         std::mem::forget((list, repository));

@@ -26,6 +26,10 @@ impl Beneath {
         &self.root
     }
 
+    pub(super) fn full_path(&self, path: &str) -> PathBuf {
+        self.root.join(path.replace('/', std::path::MAIN_SEPARATOR_STR))
+    }
+
     pub(super) fn open(&self, path: &str) -> io::Result<OpenFile<'static>> {
         let file = self.open_without_links(path)?;
         let metadata = file.metadata()?;
@@ -42,12 +46,14 @@ impl Beneath {
             match openat2(&self.handle, path, flags, Mode::empty(), ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS) {
                 // Old kernels and some sandboxes lack the call.
                 Err(Errno::NOSYS | Errno::PERM) => {}
-                Err(Errno::LOOP | Errno::XDEV) => return Err(io::ErrorKind::NotFound.into()),
+                Err(Errno::LOOP | Errno::XDEV | Errno::NOTDIR | Errno::NAMETOOLONG | Errno::INVAL | Errno::NXIO) => {
+                    return Err(io::ErrorKind::NotFound.into());
+                }
                 opened => return Ok(opened?.into()),
             }
         }
-        let full = self.root.join(path.replace('/', std::path::MAIN_SEPARATOR_STR));
-        if full.canonicalize()? == full && full.is_file() {
+        let full = self.full_path(path);
+        if full.is_file() && full.starts_with(&self.root) && full.canonicalize()? == full {
             File::open(full)
         } else {
             Err(io::ErrorKind::NotFound.into())

@@ -7,10 +7,11 @@ use github_to_mcp_schema::{Diagnostic, Files, Limits, OpenFile, resolve_path};
 use ignore::IncrementalIgnore;
 
 use super::beneath::Beneath;
-use super::kind::NamedFile;
-use super::walk::{Walk, walk};
+use super::walk::{Found, walk};
 use super::{ignored, relative_path};
+use crate::named_file::NamedFile;
 use crate::secrets;
+use crate::tree::Tree;
 
 /// The files below a folder. It is walked only when they are listed: single paths are judged on their own.
 pub(super) struct Folder {
@@ -27,6 +28,12 @@ struct Listing {
     diagnostics: Vec<Diagnostic>,
 }
 
+impl Listing {
+    fn contains(&self, path: &str) -> bool {
+        self.paths.binary_search_by(|listed| listed.as_str().cmp(path)).is_ok()
+    }
+}
+
 impl Folder {
     /// `root` is canonical.
     pub(super) fn new(root: PathBuf, named: Option<NamedFile>, limits: &Limits) -> io::Result<Self> {
@@ -35,9 +42,14 @@ impl Folder {
     }
 
     fn list(&self) -> Listing {
-        let Walk { files: mut paths, links, mut diagnostics } = walk(self.beneath.root(), self.file_count);
-        let link_targets: HashMap<_, _> =
-            links.into_iter().filter_map(|link| self.resolve(&link).map(|target| (link, target))).collect();
+        let (mut paths, mut link_targets, mut diagnostics) = (Vec::new(), HashMap::new(), Vec::new());
+        for found in walk(self.beneath.root(), self.file_count) {
+            match found {
+                Found::File(path) => paths.push(path),
+                Found::Link(path) => link_targets.extend(self.follow(&path).map(|target| (path, target))),
+                Found::Fault(diagnostic) => diagnostics.push(diagnostic),
+            }
+        }
         paths.extend(link_targets.keys().cloned());
         if let Some(named) = &self.named {
             paths.retain(|path| named.may_see(path) && *path != named.path);
@@ -48,39 +60,34 @@ impl Folder {
         Listing { paths, link_targets, diagnostics }
     }
 
-    /// The regular file behind `path`.
-    fn locate(&self, path: &str) -> Option<String> {
+    /// Opens a file whatever its content.
+    fn open_visible(&self, path: &str) -> io::Result<OpenFile<'static>> {
         match self.listing.get() {
-            _ if self.is_named(path) => Some(path.to_owned()),
-            Some(listing) => {
-                listing.paths.binary_search_by(|listed| listed.as_str().cmp(path)).ok()?;
-                Some(listing.link_targets.get(path).map_or(path, String::as_str).to_owned())
+            Some(listing) if listing.contains(path) => self.beneath.open(self.link_target(path).unwrap_or(path)),
+            None if resolve_path("", path).is_some_and(|plain| plain == path) && self.is_visible(path) => {
+                self.beneath.open(path).or_else(|error| self.beneath.open(&self.follow(path).ok_or(error)?))
             }
-            None => self.resolve(path),
+            _ => Err(io::ErrorKind::NotFound.into()),
         }
     }
 
-    /// Like `locate`, without a listing. A link counts when it leads to a file that itself counts.
-    fn resolve(&self, path: &str) -> Option<String> {
-        if resolve_path("", path)? != path || !self.is_visible(path) {
+    /// The file that the link at `path` leads to, if that is itself visible.
+    fn follow(&self, path: &str) -> Option<String> {
+        let link = self.beneath.full_path(path);
+        let folder = link.parent()?;
+        // The walk enters no linked folder.
+        if !link.is_symlink() || folder.canonicalize().ok()? != folder {
             return None;
         }
-        let root = self.beneath.root();
-        let full = root.join(path.replace('/', std::path::MAIN_SEPARATOR_STR));
-        let real = full.canonicalize().ok().filter(|real| real.is_file())?;
-        if real == full {
-            return Some(path.to_owned());
-        }
-        // The walk enters no linked folder.
-        let folder = full.parent()?;
-        let is_link = full.is_symlink() && folder.canonicalize().is_ok_and(|real| real == folder);
-        relative_path(root, &real).filter(|target| is_link && self.is_visible(target))
+        let real = link.canonicalize().ok().filter(|real| real.is_file())?;
+        relative_path(self.beneath.root(), &real).filter(|target| self.is_visible(target))
     }
 
     fn is_visible(&self, path: &str) -> bool {
         let rules =
             self.ignore_rules.get_or_init(|| ignored::matcher(&ignored::walk_builder(self.beneath.root())).into());
-        self.named.as_ref().is_none_or(|named| named.may_see(path))
+        !path.is_empty()
+            && self.named.as_ref().is_none_or(|named| named.may_see(path))
             && !secrets::is_hidden_path(path)
             && !rules.lock().unwrap_or_else(PoisonError::into_inner).matched(path, false).is_ignore()
     }
@@ -96,8 +103,7 @@ impl Files for Folder {
     }
 
     fn open(&self, path: &str) -> io::Result<OpenFile<'_>> {
-        let file = self.beneath.open(&self.locate(path).ok_or(io::ErrorKind::NotFound)?)?;
-        if self.is_named(path) { Ok(file) } else { secrets::refuse_key(file) }
+        if self.is_named(path) { self.beneath.open(path) } else { secrets::screen(self.open_visible(path)?) }
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {
@@ -105,6 +111,17 @@ impl Files for Folder {
     }
 
     fn contains(&self, path: &str) -> bool {
-        self.locate(path).is_some()
+        match self.listing.get() {
+            Some(listing) => listing.contains(path),
+            None => {
+                self.is_named(path) || !self.open_visible(path).is_err_and(|it| it.kind() == io::ErrorKind::NotFound)
+            }
+        }
+    }
+}
+
+impl Tree for Folder {
+    fn link_target(&self, path: &str) -> Option<&str> {
+        self.listing.get()?.link_targets.get(path).map(String::as_str)
     }
 }

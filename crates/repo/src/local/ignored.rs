@@ -8,7 +8,7 @@ use ignore::{IncrementalIgnore, WalkBuilder};
 const ANY_NAME: &str = "github-to-mcp-any-name";
 
 /// The top of the git repository that holds `folder`.
-pub(super) fn git_root(folder: &Path) -> Option<&Path> {
+pub(crate) fn git_root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|ancestor| ancestor.join(".git").exists())
 }
 

@@ -1,59 +1,72 @@
+use std::io;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError};
 
 use github_to_mcp_schema::Diagnostic;
 use ignore::{DirEntry, WalkState};
 
 use super::{ignored, relative_path};
-use crate::secrets;
+use crate::{secrets, tree};
 
-/// What lies in a folder, in no order.
-#[derive(Default)]
-pub(super) struct Walk {
-    pub(super) files: Vec<String>,
-    pub(super) links: Vec<String>,
-    pub(super) diagnostics: Vec<Diagnostic>,
-}
-
-enum Found {
+pub(super) enum Found {
     File(String),
     Link(String),
     Fault(Diagnostic),
 }
 
-/// Lists all that is neither ignored nor hidden; nothing if there are more than `file_count` files, since any part
-/// would depend on the threads' timing.
+/// All that is neither ignored nor hidden, in no order.
 ///
 /// The walk has threads of its own: on rayon's pool, a worker that waits for it could pick up work that needs it.
-pub(super) fn walk(root: &Path, file_count: usize) -> Walk {
+pub(super) fn walk(root: &Path, file_count: usize) -> impl Iterator<Item = Found> {
     let mut builder = ignored::walk_builder(root);
     builder.filter_entry(|entry| !entry.file_name().to_str().is_some_and(secrets::is_hidden_name));
-    let (sender, receiver) = mpsc::channel();
-    let count = AtomicUsize::new(0);
+    let levels = Mutex::new(Levels { file_count, found: Vec::new(), count: 0, cut_at: None });
     builder.build_parallel().run(|| {
         Box::new(|entry| {
-            let Some(found) = entry.map_or_else(|error| fault(root, &error), |entry| classify(root, &entry)) else {
-                return WalkState::Continue;
+            let (depth, found) = match entry {
+                Ok(entry) => (entry.depth(), classify(root, &entry)),
+                Err(error) => (error.depth().unwrap_or(0), fault(root, &error)),
             };
-            sender.send(found).expect("the receiver outlives the walk");
-            if count.fetch_add(1, Ordering::Relaxed) < file_count { WalkState::Continue } else { WalkState::Quit }
+            levels.lock().unwrap_or_else(PoisonError::into_inner).add(depth, found)
         })
     });
+    levels.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
+}
 
-    let mut walk = Walk::default();
-    if count.into_inner() > file_count {
-        walk.diagnostics.push(crate::too_many_files(file_count));
-        return walk;
-    }
-    for found in receiver.try_iter() {
-        match found {
-            Found::File(path) => walk.files.push(path),
-            Found::Link(path) => walk.links.push(path),
-            Found::Fault(diagnostic) => walk.diagnostics.push(diagnostic),
+/// What was found at each depth. Past the limit whole levels go, the deepest first, so that what stays does not
+/// depend on the threads' timing.
+struct Levels {
+    file_count: usize,
+    found: Vec<Vec<Found>>,
+    count: usize,
+    cut_at: Option<usize>,
+}
+
+impl Levels {
+    fn add(&mut self, depth: usize, found: Option<Found>) -> WalkState {
+        if let Some(found) = found.filter(|_| self.reaches(depth)) {
+            self.found.resize_with(self.found.len().max(depth + 1), Vec::new);
+            self.found[depth].push(found);
+            self.count += 1;
         }
+        while self.count > self.file_count {
+            self.count -= self.found.pop().map_or(0, |level| level.len());
+            self.cut_at = Some(self.found.len());
+        }
+        if self.reaches(depth + 1) { WalkState::Continue } else { WalkState::Skip }
     }
-    walk
+
+    fn reaches(&self, depth: usize) -> bool {
+        self.cut_at.is_none_or(|cut| depth < cut)
+    }
+
+    fn finish(self) -> impl Iterator<Item = Found> {
+        let cut = self.cut_at.map(|depth| {
+            let help = format!("files at depth {depth} and below are left out; give a smaller folder as the source");
+            Found::Fault(Diagnostic::limit("the number of files", "file_count", self.file_count).with_help(help))
+        });
+        self.found.into_iter().flatten().chain(cut)
+    }
 }
 
 fn classify(root: &Path, entry: &DirEntry) -> Option<Found> {
@@ -61,13 +74,13 @@ fn classify(root: &Path, entry: &DirEntry) -> Option<Found> {
     Some(match relative_path(root, entry.path()) {
         Some(path) if kind.is_file() => Found::File(path),
         Some(path) => Found::Link(path),
-        None => Found::Fault(crate::name_not_utf8(&shown(root, entry.path()))),
+        None => Found::Fault(tree::name_not_utf8(&shown(root, entry.path()))),
     })
 }
 
 /// Only a failure to read counts. A pattern that does not parse matches nothing, as in git.
 fn fault(root: &Path, mut error: &ignore::Error) -> Option<Found> {
-    let reason = std::io::Error::from(error.io_error()?.kind());
+    let reason = io::Error::from(error.io_error()?.kind());
     let diagnostic = Diagnostic::error("unreadable-file", format!("cannot be listed: {reason}"));
     while let ignore::Error::WithDepth { err, .. } = error {
         error = err;

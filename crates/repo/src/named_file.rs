@@ -24,18 +24,18 @@ const KINDS: &[Kind] = &[
 ];
 
 /// The file that a source names. It sees only files of its own kind.
-pub(super) struct NamedFile {
-    pub(super) path: String,
+pub(crate) struct NamedFile {
+    pub(crate) path: String,
     kind: &'static Kind,
 }
 
 impl NamedFile {
-    pub(super) fn new(path: String) -> Self {
+    pub(crate) fn new(path: String) -> Self {
         let kind = KINDS.iter().find(|kind| has_extension(&path, kind.extensions)).unwrap_or(&DOCUMENTS);
         Self { path, kind }
     }
 
-    pub(super) fn may_see(&self, path: &str) -> bool {
+    pub(crate) fn may_see(&self, path: &str) -> bool {
         let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
         has_extension(name, self.kind.extensions) || (self.kind.is_manifest)(name)
     }

@@ -1,0 +1,83 @@
+//! Sources read through git.
+//!
+//! Nothing is ever checked out. A commit's blobs are copied into one [`Snapshot`] file, so no hook, filter, attribute
+//! or line-ending setting has a say, and no name in the repository becomes a path on this machine.
+
+mod address;
+mod cache;
+mod command;
+mod commit_files;
+mod fetch;
+mod snapshot;
+
+use std::path::Path;
+
+use github_to_mcp_schema::{Diagnostic, Limits, Scope};
+
+pub(crate) use self::address::{Address, without_credentials};
+use self::cache::Entry;
+use self::command::Git;
+use self::commit_files::CommitFiles;
+use self::fetch::Fetcher;
+use self::snapshot::Snapshot;
+use crate::named_file::NamedFile;
+use crate::{Error, OpenOptions, Repository, local};
+
+/// Whether `folder` is a git repository without working files.
+pub(crate) fn is_bare(folder: &Path) -> bool {
+    folder.join("HEAD").is_file() && folder.join("objects").is_dir() && folder.join("refs").is_dir()
+}
+
+/// A folder or file on disk as it is at a commit. This needs neither the cache nor the network.
+pub(crate) fn open_on_disk(source: &Path, options: &OpenOptions) -> Result<Repository, Error> {
+    let real = source.canonicalize().map_err(Error::reading(source))?;
+    let reference = options.reference.as_deref().unwrap_or("HEAD");
+    let outside =
+        || Error::Unsuitable(format!("{} is in no git repository, so it has no {reference}", source.display()));
+    let (git, path) = if is_bare(&real) {
+        (Git::bare(&real), String::new())
+    } else {
+        let root = local::git_root(&real).ok_or_else(outside)?;
+        (Git::in_folder(root), local::relative_path(root, &real).ok_or_else(outside)?)
+    };
+    let missing = || Error::NoSuchRef { repository: source.display().to_string(), reference: reference.to_owned() };
+    let commit = git.commit_of(reference)?.ok_or_else(missing)?;
+
+    // As with working files, a folder is the root of all that is seen.
+    let (tree, path) = if real.is_dir() { (format!("{commit}:{path}"), "") } else { (commit.clone(), &*path) };
+    let file = tempfile::tempfile().map_err(Error::reading(&std::env::temp_dir()))?;
+    let snapshot = Snapshot::write(file, &git, &tree, &options.limits)?;
+    repository(snapshot, commit, path, None, &options.limits)
+}
+
+/// Fetches a repository, or falls back on the cache's copy.
+pub(crate) fn open_remote(address: &Address, options: &OpenOptions) -> Result<Repository, Error> {
+    let entry = Entry::lock(options.cache_dir.as_deref(), &address.shown())?;
+    let fetcher = Fetcher { address, entry: &entry, options };
+    let readings = address.readings();
+    let (fetched, path) = match &options.reference {
+        None => fetcher.first_of(&readings)?,
+        Some(reference) => {
+            // The option replaces the address's own ref, which only the repository can tell from the path after it.
+            let known = readings.iter().find(|reading| readings.len() == 1 || reading.reference == *reference);
+            let path = known.map_or_else(|| fetcher.first_of(&readings).map(|it| it.1), |it| Ok(&*it.path))?;
+            (fetcher.fetch(reference)?, path)
+        }
+    };
+    entry.evict_old();
+    repository(fetched.snapshot, fetched.commit, path, fetched.warning, &options.limits)
+}
+
+/// The snapshot, seen from the folder or file at `path`.
+fn repository(
+    snapshot: Snapshot,
+    commit: String,
+    path: &str,
+    warning: Option<Diagnostic>,
+    limits: &Limits,
+) -> Result<Repository, Error> {
+    let named = snapshot.blobs.contains_key(path).then(|| NamedFile::new(path.to_owned()));
+    let files = CommitFiles::new(snapshot, named, warning);
+    let whole = Repository::new(files, Scope::Repository, Some(commit), limits);
+    if path.is_empty() { Ok(whole) } else { whole.narrowed(path) }
+}

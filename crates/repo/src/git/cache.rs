@@ -1,0 +1,180 @@
+//! The per-user cache. Each repository has a lock file, and beside it a folder with:
+//!
+//! - `git/`, a shallow bare repository, which makes a refresh cheap;
+//! - `COMMIT-LIMIT.files`, a [`Snapshot`] of each recently used commit;
+//! - `HASH.ref`, the commit that a ref last named, for when the network is down;
+//! - `fetching`, while `git/` may be half written.
+//!
+//! Files appear by renaming, so an interrupted run leaves nothing that a later one would trust.
+
+use std::cmp::Reverse;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use etcetera::BaseStrategy;
+use github_to_mcp_schema::Limits;
+use tempfile::NamedTempFile;
+
+use super::command::Git;
+use super::snapshot::Snapshot;
+use crate::Error;
+
+/// Only this folder of the cache is ever cleaned. Its number changes with the layout.
+const LAYOUT: &str = "repositories-1";
+const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_BYTES: u64 = 4 << 30;
+const SNAPSHOTS_KEPT: usize = 4;
+/// Each fetch adds a pack of a few files, and starting afresh costs less than repacking.
+const PACK_FILES_KEPT: usize = 48;
+
+/// One repository's place in the cache, locked against other processes.
+pub(super) struct Entry {
+    folder: PathBuf,
+    _lock: File,
+}
+
+impl Entry {
+    /// Waits for any other run on the same repository.
+    pub(super) fn lock(cache_dir: Option<&Path>, url: &str) -> Result<Self, Error> {
+        let cache_dir = cache_dir.map_or_else(default_folder, |folder| Ok(folder.to_owned()))?;
+        let name: String =
+            url.rsplit(['/', ':']).take(1).flat_map(str::chars).filter(char::is_ascii_alphanumeric).take(32).collect();
+        let folder = cache_dir.join(LAYOUT).join(format!("{name}-{}", digest(url)));
+        let lock = || {
+            create_private_folder(&cache_dir.join(LAYOUT))?;
+            let lock = File::create(folder.with_extension("lock"))?;
+            lock.lock()?;
+            lock.set_modified(SystemTime::now())?;
+            create_private_folder(&folder)?;
+            Ok(Self { folder: std::path::absolute(&folder)?, _lock: lock })
+        };
+        lock().map_err(Error::caching(&cache_dir))
+    }
+
+    /// Runs `work` on the bare repository, which is made afresh if an earlier run was cut short or failed in it.
+    pub(super) fn with_git<T>(&self, work: impl FnOnce(&Git) -> Result<T, Error>) -> Result<T, Error> {
+        let (folder, marker) = (self.folder.join("git"), self.folder.join("fetching"));
+        let is_sound = !marker.exists() && super::is_bare(&folder);
+        let is_sound = is_sound && children(&folder.join("objects/pack")).count() <= PACK_FILES_KEPT;
+        File::create(&marker).map_err(Error::caching(&marker))?;
+        if !is_sound {
+            self.reset_git("sha1")?;
+        }
+        let result = work(&Git::bare(&folder));
+        if matches!(result, Ok(_) | Err(Error::NoSuchRef { .. })) {
+            fs::remove_file(&marker).map_err(Error::caching(&marker))?;
+        }
+        result
+    }
+
+    pub(super) fn reset_git(&self, object_format: &str) -> Result<(), Error> {
+        let folder = self.folder.join("git");
+        if folder.exists() {
+            fs::remove_dir_all(&folder).map_err(Error::caching(&folder))?;
+        }
+        Git::bare(&folder).init(object_format)
+    }
+
+    /// The commit that `reference` named when it was last fetched.
+    pub(super) fn recall(&self, reference: &str) -> Option<String> {
+        fs::read_to_string(self.ref_path(reference)).ok()
+    }
+
+    pub(super) fn remember(&self, reference: &str, commit: &str) -> Result<(), Error> {
+        let mut file = self.scratch_file()?;
+        file.write_all(commit.as_bytes()).map_err(Error::caching(&self.folder))?;
+        self.publish(file, &self.ref_path(reference))
+    }
+
+    /// The stored snapshot of `commit`, unless it is missing or damaged.
+    pub(super) fn snapshot(&self, commit: &str, limits: &Limits) -> Option<Snapshot> {
+        let file = File::options().read(true).write(true).open(self.snapshot_path(commit, limits)).ok()?;
+        file.set_modified(SystemTime::now()).ok()?;
+        Snapshot::read(file).ok().filter(|snapshot| snapshot.blobs.len() <= limits.file_count)
+    }
+
+    pub(super) fn store_snapshot(&self, git: &Git, commit: &str, limits: &Limits) -> Result<Snapshot, Error> {
+        let file = self.scratch_file()?;
+        let snapshot = Snapshot::write(file.reopen().map_err(Error::caching(&self.folder))?, git, commit, limits)?;
+        self.publish(file, &self.snapshot_path(commit, limits))?;
+        Ok(snapshot)
+    }
+
+    /// Removes what was not used lately. It is housekeeping, so a failure is passed over. A running server is not
+    /// harmed, since it holds its snapshot open.
+    pub(super) fn evict_old(&self) {
+        let snapshots = newest_first(&self.folder, "files").into_iter().skip(SNAPSHOTS_KEPT);
+        for (_, path) in snapshots.chain(newest_first(&self.folder, "part")) {
+            let _ = fs::remove_file(path);
+        }
+        let mut bytes = 0;
+        for (used, lock) in newest_first(self.folder.parent().expect("an entry lies in the cache"), "lock") {
+            let folder = lock.with_extension("");
+            bytes += size_of_folder(&folder);
+            // The lock file stays: another run may be waiting on it.
+            if (bytes > MAX_BYTES || used.elapsed().is_ok_and(|age| age > MAX_AGE))
+                && let Ok(lock) = File::open(lock)
+                && lock.try_lock().is_ok()
+            {
+                let _ = fs::remove_dir_all(folder);
+            }
+        }
+    }
+
+    fn ref_path(&self, reference: &str) -> PathBuf {
+        self.folder.join(format!("{}.ref", digest(reference)))
+    }
+
+    /// A snapshot leaves out blobs past `file_bytes`, so it serves that limit only.
+    fn snapshot_path(&self, commit: &str, limits: &Limits) -> PathBuf {
+        self.folder.join(format!("{commit}-{}.files", limits.file_bytes))
+    }
+
+    fn scratch_file(&self) -> Result<NamedTempFile, Error> {
+        NamedTempFile::with_suffix_in(".part", &self.folder).map_err(Error::caching(&self.folder))
+    }
+
+    fn publish(&self, file: NamedTempFile, path: &Path) -> Result<(), Error> {
+        file.persist(path).map(drop).map_err(|failed| Error::caching(&self.folder)(failed.error))
+    }
+}
+
+/// A name for any text that is safe in a path and in a ref.
+pub(super) fn digest(text: &str) -> String {
+    sha1_smol::Sha1::from(text).hexdigest()
+}
+
+fn default_folder() -> Result<PathBuf, Error> {
+    let base =
+        etcetera::choose_base_strategy().map_err(|error| Error::caching(Path::new("~"))(io::Error::other(error)))?;
+    Ok(base.cache_dir().join("github-to-mcp"))
+}
+
+/// The repositories may be private.
+fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = (PathBuf, fs::Metadata)> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|child| Some((child.path(), child.metadata().ok()?)))
+}
+
+fn newest_first(folder: &Path, extension: &str) -> Vec<(SystemTime, PathBuf)> {
+    let wanted = children(folder).filter(|(path, _)| path.extension().is_some_and(|it| it == extension));
+    let mut files: Vec<_> = wanted.filter_map(|(path, metadata)| Some((metadata.modified().ok()?, path))).collect();
+    files.sort_by_key(|(used, _)| Reverse(*used));
+    files
+}
+
+fn size_of_folder(folder: &Path) -> u64 {
+    children(folder).map(|(path, it)| if it.is_dir() { size_of_folder(&path) } else { it.len() }).sum()
+}

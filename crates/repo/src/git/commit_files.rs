@@ -1,0 +1,93 @@
+use std::collections::HashMap;
+use std::io;
+
+use github_to_mcp_schema::{Diagnostic, Files, OpenFile, resolve_path};
+
+use super::snapshot::Snapshot;
+use crate::named_file::NamedFile;
+use crate::secrets;
+use crate::tree::{self, Tree};
+
+const LINK_HOPS: usize = 16;
+const LINK_BYTES: usize = 4096;
+const SUBMODULES_NAMED: usize = 8;
+
+/// The visible files of a commit. All are tracked, so ignore files do not apply.
+pub(super) struct CommitFiles {
+    snapshot: Snapshot,
+    named: Option<NamedFile>,
+    paths: Vec<String>,
+    link_targets: HashMap<String, String>,
+    warning: Option<Diagnostic>,
+}
+
+impl CommitFiles {
+    pub(super) fn new(snapshot: Snapshot, named: Option<NamedFile>, warning: Option<Diagnostic>) -> Self {
+        let mut files = Self { snapshot, named, paths: Vec::new(), link_targets: HashMap::new(), warning };
+        for path in files.snapshot.blobs.keys() {
+            let Some(target) = files.follow(path) else { continue };
+            files.paths.push(path.clone());
+            if target != *path {
+                files.link_targets.insert(path.clone(), target);
+            }
+        }
+        files
+    }
+
+    /// The regular file behind `path`, if it and every link on the way are visible.
+    fn follow(&self, path: &str) -> Option<String> {
+        let mut path = path.to_owned();
+        for _ in 0..LINK_HOPS {
+            let blob = *self.snapshot.blobs.get(&path).filter(|_| self.is_visible(&path))?;
+            if !blob.is_link {
+                return Some(path);
+            }
+            let target = self.snapshot.open(blob).ok()?.read_at_most(LINK_BYTES).ok()?;
+            let target = str::from_utf8(&target).ok().filter(|target| !target.starts_with('/'))?;
+            path = resolve_path(path.rsplit_once('/').map_or("", |(folder, _)| folder), target)?;
+        }
+        None
+    }
+
+    fn is_visible(&self, path: &str) -> bool {
+        self.is_named(path) || (self.named.as_ref().is_none_or(|it| it.may_see(path)) && !secrets::is_hidden_path(path))
+    }
+
+    fn is_named(&self, path: &str) -> bool {
+        self.named.as_ref().is_some_and(|named| named.path == path)
+    }
+
+    fn submodule_note(&self) -> Option<Diagnostic> {
+        let all = &self.snapshot.left_out.submodules;
+        let more = if all.len() > SUBMODULES_NAMED { " and more" } else { "" };
+        let message =
+            format!("submodules are not fetched: {}{more}", all[..all.len().min(SUBMODULES_NAMED)].join(", "));
+        let note = Diagnostic::note("submodules", message).with_help("give a submodule's own URL as the source");
+        (!all.is_empty() && self.named.is_none()).then_some(note)
+    }
+}
+
+impl Files for CommitFiles {
+    fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    fn open(&self, path: &str) -> io::Result<OpenFile<'_>> {
+        if !self.contains(path) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        let file = self.snapshot.open(self.snapshot.blobs[self.link_target(path).unwrap_or(path)])?;
+        if self.is_named(path) { Ok(file) } else { secrets::screen(file) }
+    }
+
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        let names = self.snapshot.left_out.not_utf8.iter().map(|path| tree::name_not_utf8(path));
+        self.warning.clone().into_iter().chain(names).chain(self.submodule_note()).collect()
+    }
+}
+
+impl Tree for CommitFiles {
+    fn link_target(&self, path: &str) -> Option<&str> {
+        self.link_targets.get(path).map(String::as_str)
+    }
+}

@@ -1,0 +1,49 @@
+use std::io;
+use std::sync::{Arc, OnceLock};
+
+use github_to_mcp_schema::{Diagnostic, Files, MemoryFiles, OpenFile, Scope};
+
+/// [`Files`] of which some may be links to others.
+pub(crate) trait Tree: Files {
+    /// The file that the listed `path` leads to, if it is a link.
+    fn link_target(&self, path: &str) -> Option<&str>;
+}
+
+impl Tree for MemoryFiles {
+    fn link_target(&self, _: &str) -> Option<&str> {
+        None
+    }
+}
+
+/// The files of a tree whose content lies within a scope.
+pub(crate) struct Confined {
+    tree: Arc<dyn Tree>,
+    scope: Scope,
+    paths: OnceLock<Vec<String>>,
+}
+
+impl Confined {
+    pub(crate) fn new(tree: Arc<dyn Tree>, scope: Scope) -> Self {
+        Self { tree, scope, paths: OnceLock::new() }
+    }
+}
+
+impl Files for Confined {
+    fn paths(&self) -> &[String] {
+        if let Scope::File(path) = &self.scope {
+            return std::slice::from_ref(path);
+        }
+        let stays = |path: &&String| self.tree.link_target(path).is_none_or(|to| self.scope.relative(to).is_some());
+        self.paths.get_or_init(|| self.tree.paths_under(self.scope.path()).iter().filter(stays).cloned().collect())
+    }
+
+    fn open(&self, path: &str) -> io::Result<OpenFile<'_>> {
+        if self.contains(path) { self.tree.open(path) } else { Err(io::ErrorKind::NotFound.into()) }
+    }
+}
+
+pub(crate) fn name_not_utf8(path: &str) -> Diagnostic {
+    Diagnostic::warning("unreadable-name", "is left out, because its name is not UTF-8")
+        .in_file(path)
+        .with_help("rename it")
+}
