@@ -37,6 +37,10 @@ impl Checker {
             _ => (declared.clone(), false),
         };
         omissible.retain(|name| !schema["required"].as_array().is_some_and(|all| all.iter().any(|item| item == name)));
+        if !is_open && let Some(root) = schema.as_object_mut() {
+            // Our own message for an unknown argument names the near ones.
+            root.remove("additionalProperties");
+        }
         drop_foreign_patterns(&mut schema);
         Self { known: (!is_open).then_some(declared), omissible, validator: compile(&schema) }
     }

@@ -1,0 +1,76 @@
+use github_to_mcp_openapi::OpenApiExtractor;
+use github_to_mcp_schema::{Extractor, MemoryFiles};
+use github_to_mcp_serve::{Backends, CallError, Settings, SetupError, Toolbox};
+use serde_json::{Map, Value, json};
+
+use crate::mock::Mock;
+use crate::support::{document, settings, toolbox};
+
+fn at(root: &[&str], own: &[&str]) -> Value {
+    let servers = |urls: &[&str]| Value::from_iter(urls.iter().map(|url| json!({"url": url})));
+    let mut document = document("GET /a", json!({"servers": servers(own)}));
+    document["servers"] = servers(root);
+    document
+}
+
+/// Where the call would go, or the flag that it lacks.
+fn target(document: &Value, settings: Settings) -> String {
+    let shown = toolbox(document, settings).dry_run("run", Map::new()).unwrap_or_else(|error| error.to_string());
+    shown.rsplit("; ").next().unwrap().trim().to_owned()
+}
+
+#[test]
+fn the_documents_own_server_must_be_public() {
+    let cases: [(&[&str], _); 5] = [
+        (
+            &["http://localhost:3000", "http://shop.example", "https://u:p@shop.example/v1/"],
+            "GET https://shop.example/v1/a",
+        ),
+        (&["http://10.0.0.1/v1"], "add --base-url http://10.0.0.1/v1"),
+        (&["/v1"], "add --base-url URL"),
+        (&["file:///etc"], "add --base-url URL"),
+        (&[], "add --base-url URL"),
+    ];
+    for (root, expected) in cases {
+        assert_eq!(target(&at(root, &[]), Settings::default()), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_loopback_server_in_a_document_gets_nothing() {
+    let api = Mock::new();
+    let toolbox = toolbox(&at(&[&api.url], &[]), Settings::default());
+    assert!(matches!(toolbox.call("run", Map::new()).await, Err(CallError::LeftOut(_))));
+    assert!(toolbox.left_out()[0].to_string().starts_with("run is not served: "));
+    assert!(api.received().is_empty());
+}
+
+#[test]
+fn an_operations_own_server_moves_with_the_root_or_needs_naming() {
+    let cases = [
+        ("https://shop.example/v1", "GET http://mine.test/api/a?v=2"),
+        ("https://shop.example/v1/files", "GET http://mine.test/api/files/a?v=2"),
+        ("https://shop.example/v10", "GET http://mine.test/v10/a?v=2"),
+        ("/other", "GET http://mine.test/other/a"),
+        ("https://uploads.example/v1", "GET https://uploads.example/v1/a"),
+        ("https://third.example/v1", "add --allow-server https://third.example"),
+        ("//third.example", "add --allow-server https://third.example"),
+    ];
+    let mut settings = settings("http://mine.test/api?v=2");
+    settings.allowed_servers = vec!["https://uploads.example".parse().unwrap()];
+    for (own, expected) in cases {
+        assert_eq!(target(&at(&["https://shop.example/v1"], &[own]), settings.clone()), expected);
+    }
+}
+
+#[test]
+fn one_address_for_several_apis_is_refused() {
+    let mut other = document("POST /b", json!({}));
+    other["paths"]["/b"]["post"]["operationId"] = "other".into();
+    let files =
+        MemoryFiles::from_iter([("a/openapi.json", at(&[], &[]).to_string()), ("b/openapi.json", other.to_string())]);
+    let refusal =
+        Toolbox::new(OpenApiExtractor.extract_files(&files), Backends::default(), settings("http://mine.test"));
+    let Err(SetupError::SeveralApis { paths, .. }) = refusal else { panic!("not refused") };
+    assert_eq!(paths, ["a/openapi.json", "b/openapi.json"]);
+}
