@@ -4,7 +4,7 @@ use github_to_mcp_schema::call::BodyContent;
 use github_to_mcp_schema::{Call, names};
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, ValidationError, Validator};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::error::{Failure, did_you_mean};
 
@@ -41,8 +41,8 @@ impl Checker {
             // Our own message for an unknown argument names the near ones.
             root.remove("additionalProperties");
         }
-        drop_foreign_patterns(&mut schema);
-        Self { known: (!is_open).then_some(declared), omissible, validator: compile(&schema) }
+        let options = jsonschema::options().offline().with_draft(Draft::Draft202012).should_validate_formats(false);
+        Self { known: (!is_open).then_some(declared), omissible, validator: options.build(&schema).ok() }
     }
 
     /// The arguments as the tool wants them, or all that is wrong with them.
@@ -72,31 +72,6 @@ impl Checker {
         };
         Some(clip(&format!("there is no argument {name:?}{hint}"), MAX_FAULT_BYTES))
     }
-}
-
-fn compile(schema: &Value) -> Option<Validator> {
-    jsonschema::options().offline().with_draft(Draft::Draft202012).should_validate_formats(false).build(schema).ok()
-}
-
-/// Removes each `pattern` that was not written for ECMA-262, since it could refuse every right value.
-fn drop_foreign_patterns(schema: &mut Value) {
-    match schema {
-        Value::Array(items) => items.iter_mut().for_each(drop_foreign_patterns),
-        Value::Object(keywords) => {
-            if keywords.get("pattern").and_then(Value::as_str).is_some_and(is_foreign) {
-                keywords.remove("pattern");
-            }
-            keywords.values_mut().for_each(drop_foreign_patterns);
-        }
-        _ => {}
-    }
-}
-
-fn is_foreign(pattern: &str) -> bool {
-    // These compile and mean something else: anchors and classes of Ruby, Java and POSIX, and doubled backslashes.
-    const MISREAD: [&str; 10] = [r"\A", r"\z", r"\Z", r"\h", r"\Q", r"\p", r"\P", "[:", "&&", r"\\"];
-    let is_literal = pattern.starts_with('/') && pattern.trim_end_matches(char::is_alphabetic).ends_with('/');
-    is_literal || MISREAD.iter().any(|sign| pattern.contains(sign)) || compile(&json!({"pattern": pattern})).is_none()
 }
 
 /// Parses each refused string that holds a JSON object or array, as some clients send them.

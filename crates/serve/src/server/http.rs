@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
-use http::{HeaderMap, HeaderValue, Request, Response, StatusCode};
+use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode};
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
@@ -108,7 +108,12 @@ impl Endpoint {
         if !matches!(request.uri().path().trim_end_matches('/'), "" | PATH) {
             return Ok(refusal(StatusCode::NOT_FOUND, "The MCP endpoint is /mcp."));
         }
-        let reply = self.service.handle(request).await;
+        let ends_session = request.method() == Method::DELETE;
+        let mut reply = self.service.handle(request).await;
+        if ends_session && reply.status() == StatusCode::ACCEPTED {
+            // The Python SDK's client takes a 202 for failure.
+            *reply.status_mut() = StatusCode::NO_CONTENT;
+        }
         // Each frame is one whole JSON body or one whole event.
         Ok(reply.map(|body| body.map_frame(move |frame| frame.map_data(|data| self.with_listing(data))).boxed()))
     }

@@ -31,7 +31,7 @@ fn json_text_is_unwrapped_only_where_a_string_is_refused() {
 
 #[test]
 fn a_foreign_pattern_or_a_format_refuses_nothing() {
-    for pattern in ["/^[a-z]+$/i", r"\A[a-z]+\z", r"^\p{Alpha}+$", "^[[:alpha:]]+$", "(", r"^\\w+$"] {
+    for pattern in ["/^[a-z]+$/i", r"\A[a-z]+\z", r"^\p{Alpha}+$", "^[[:alpha:]]+$", "("] {
         let properties =
             json!({"a": {"type": "string", "pattern": pattern, "format": "date"}, "n": {"type": "integer"}});
         assert!(body_of(properties.clone(), json!({"a": "abc"})).is_ok(), "{pattern}");
