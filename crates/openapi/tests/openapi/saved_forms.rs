@@ -1,0 +1,68 @@
+use crate::{extract, names};
+
+const YAML: &str = "# Café
+openapi: 3.0.3
+paths:
+  /menü:
+    get:
+      operationId: getMenu
+      description: |
+        Crème brûlée
+        and 抹茶
+      parameters:
+        - {name: größe, in: query}
+";
+const JSON: &str = r#"{
+  "openapi": "3.0.3",
+  "paths": {
+    "/menü": {
+      "get": {"operationId": "getMenu", "description": "Crème brûlée\nand 抹茶",
+        "parameters": [{"name": "größe", "in": "query"}]}
+    }
+  }
+}"#;
+
+#[test]
+fn every_way_of_saving_gives_the_same_tool() {
+    for (path, text) in [("a.yaml", YAML), ("a.JSON", JSON)] {
+        let clean = extract(path, text);
+        let tool = &clean.tools[0];
+        assert_eq!((tool.description.as_str(), tool.location.as_ref().unwrap().line), ("Crème brûlée\nand 抹茶", 5));
+
+        let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let little: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [marked.into_bytes(), little, big] {
+            assert_eq!(extract(path, bytes), clean);
+        }
+    }
+}
+
+#[test]
+fn a_value_that_rust_cannot_hold_costs_only_itself() {
+    let parameter =
+        r#"{"name":"n","in":"query","description":"\ud83d","schema":{"type":"number","maximum":1e999,"minimum":NaN}}"#;
+    let text =
+        format!(r#"{{"openapi":"3.0.0","paths":{{"/a":{{"get":{{"summary":"Fine","parameters":[{parameter}]}}}}}}}}"#);
+    for text in [text.replace(r#""\ud83d""#, "null"), text.replace("NaN", "null")] {
+        let tool = &extract("a.json", text).tools[0];
+        assert_eq!(tool.description, "Fine");
+        assert_eq!(tool.input_schema.to_value()["properties"], serde_json::json!({"n": {"type": "number"}}));
+    }
+}
+
+#[test]
+fn of_a_repeated_key_the_later_counts() {
+    let found = extract(
+        "a.yaml",
+        "---\n# notice\n---\nopenapi: 3.0.0\npaths:\n  /a: {get: {operationId: one, operationId: two}}",
+    );
+    assert_eq!(names(&found), ["two"]);
+}
+
+#[test]
+fn broken_json_names_its_line() {
+    let found = extract("a.json", "{\"openapi\": \"3.0.0\",\n\"paths\": {\n\"/a\" {}}}");
+    let error = &found.diagnostics[0];
+    assert_eq!((error.code.as_str(), error.line), ("syntax-error", Some(3)));
+}
