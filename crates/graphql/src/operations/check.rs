@@ -1,0 +1,120 @@
+//! Checking an operation against a schema. Whatever lies under an undefined type passes.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Linked;
+use crate::model::{Kind, Member, Role, SelectedField, Selection};
+use crate::schema::Schema;
+
+/// Directives by which a client library resolves a field itself; no server knows such a field.
+const CLIENT_DIRECTIVES: &[&str] = &["client", "rest"];
+
+type Variables<'s> = FxHashMap<&'s str, &'s Member<'s>>;
+
+pub(super) struct Checker<'s> {
+    schema: &'s Schema<'s>,
+    /// The fields of each type that was looked at.
+    fields: FxHashMap<&'s str, FxHashMap<&'s str, &'s Member<'s>>>,
+}
+
+impl<'s> Checker<'s> {
+    pub(super) fn new(schema: &'s Schema<'s>) -> Self {
+        Self { schema, fields: FxHashMap::default() }
+    }
+
+    /// The first reason why a server would refuse the operation.
+    pub(super) fn check(&mut self, linked: &Linked<'s>) -> Result<(), String> {
+        let declared = &linked.operation.executable.variables;
+        let variables: Variables<'s> = declared.iter().map(|variable| (variable.name, variable)).collect();
+        let parts = || std::iter::once(&linked.operation).chain(&linked.fragments).map(|placed| placed.executable);
+        let used: FxHashSet<&str> = parts().flat_map(|part| &part.used_variables).copied().collect();
+        if let Some(name) = used.iter().filter(|name| !variables.contains_key(*name)).min() {
+            return Err(format!("the variable ${name} is not declared"));
+        }
+        if let Some(variable) = declared.iter().find(|variable| !used.contains(variable.name)) {
+            return Err(format!("the variable ${} is never used", variable.name));
+        }
+        if self.schema.documents.is_empty() {
+            return Ok(());
+        }
+        if let Some(variable) = declared.iter().find(|variable| self.schema.composite(variable.ty.name).is_some()) {
+            return Err(format!("the variable ${} has the output type {}", variable.name, variable.ty.name));
+        }
+        parts().try_for_each(|part| match part.role {
+            Role::Fragment { on } => self.fragment(on, &part.selections, &variables),
+            Role::Operation(kind) => match self.schema.root(kind) {
+                Some(root) => self.fragment(root, &part.selections, &variables),
+                None => Err(format!("the schema has no {} type", kind.keyword())),
+            },
+        })
+    }
+
+    fn fragment(&mut self, on: &'s str, selections: &[Selection<'s>], variables: &Variables<'s>) -> Result<(), String> {
+        if self.schema.composite(on).is_none() && !on.starts_with("__") {
+            return Err(format!("the schema has no type {on}"));
+        }
+        self.selections(on, selections, variables)
+    }
+
+    fn selections(
+        &mut self,
+        on: &'s str,
+        selections: &[Selection<'s>],
+        variables: &Variables<'s>,
+    ) -> Result<(), String> {
+        if self.schema.composite(on).is_none() {
+            return Ok(());
+        }
+        selections.iter().try_for_each(|selection| match selection {
+            Selection::Field(field) if field.name.starts_with("__") => Ok(()),
+            Selection::Field(field) => self.field(on, field, variables),
+            Selection::Inline { on: narrower, selections } => {
+                self.fragment(narrower.unwrap_or(on), selections, variables)
+            }
+            Selection::Spread(_) => Ok(()),
+        })
+    }
+
+    fn field(&mut self, on: &'s str, selected: &SelectedField<'s>, variables: &Variables<'s>) -> Result<(), String> {
+        let (schema, name) = (self.schema, selected.name);
+        if let Some(directive) = selected.directives.iter().find(|directive| CLIENT_DIRECTIVES.contains(directive)) {
+            return Err(format!("{on}.{name} is resolved by the client (@{directive})"));
+        }
+        let fields = self.fields.entry(on).or_insert_with(|| {
+            let members = schema.get(on).filter(|ty| ty.kind != Kind::Union).into_iter().flat_map(|ty| &ty.members);
+            members.map(|field| (field.name, *field)).collect()
+        });
+        let field = *fields.get(name).ok_or_else(|| format!("{on} has no field {name}"))?;
+
+        let mut unset: FxHashMap<&str, &Member<'_>> = field.arguments.iter().map(|a| (a.name, a)).collect();
+        for (given, variable) in &selected.arguments {
+            let argument = unset.remove(given).ok_or_else(|| format!("{on}.{name} has no argument {given}"))?;
+            if let Some(variable) = variable.and_then(|v| variables.get(v)).filter(|v| !is_usable_as(v, argument)) {
+                let (has, needs) = (&variable.ty, &argument.ty);
+                return Err(format!("${} is {has}, but {on}.{name}({given}:) takes {needs}", variable.name));
+            }
+        }
+        if let Some(missing) = unset.values().filter(|argument| argument.is_required()).map(|a| a.name).min() {
+            return Err(format!("{on}.{name} needs the argument {missing}"));
+        }
+
+        let result = field.ty.name;
+        match selected.selections.is_empty() {
+            true if schema.composite(result).is_some() => Err(format!("{on}.{name} needs a selection")),
+            false if schema.is_leaf(result) => Err(format!("{on}.{name} takes no selection")),
+            _ => self.selections(result, &selected.selections, variables),
+        }
+    }
+}
+
+/// The specification's rule "All Variable Usages Are Allowed".
+fn is_usable_as(variable: &Member<'_>, argument: &Member<'_>) -> bool {
+    let has_default =
+        argument.default.is_some() || variable.default.as_ref().is_some_and(|value| !value.json.is_null());
+    let levels =
+        |member: &Member<'_>| member.ty.lists.iter().copied().chain([member.ty.name_is_non_null]).collect::<Vec<_>>();
+    let (has, needs) = (levels(variable), levels(argument));
+    variable.ty.name == argument.ty.name
+        && has.len() == needs.len()
+        && has.iter().zip(needs).enumerate().all(|(level, (has, needs))| *has || !needs || level == 0 && has_default)
+}
