@@ -18,7 +18,7 @@ fn with_built_in(merge: Merge, source: &Source) -> Merge {
         #[cfg(feature = "openapi")]
         Source::Openapi => merge.with(github_to_mcp_openapi::OpenApiExtractor),
         #[cfg(feature = "graphql")]
-        Source::Graphql => merge, // .with(github_to_mcp_graphql::GraphqlExtractor)
+        Source::Graphql => merge.with(github_to_mcp_graphql::GraphqlExtractor),
         #[cfg(feature = "python")]
         Source::Code => merge, // .with(github_to_mcp_python::PythonExtractor)
         #[cfg(feature = "mcp-js")]
