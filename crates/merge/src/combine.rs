@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use github_to_mcp_schema::{Extraction, Tool};
+use github_to_mcp_schema::{Extraction, Provider, Tool};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Everything in `parts`, once each and in order of precedence. Names may still clash.
@@ -19,6 +19,14 @@ pub(crate) fn combine(parts: Vec<Extraction>) -> Extraction {
         all.providers.iter().map(|provider| (&*provider.id, (depth(&provider.path), &*provider.path))).collect();
     let place = |tool: &Tool| tool.provider.as_deref().and_then(|id| places.get(id));
     all.tools.sort_by_cached_key(|tool| (tool.source.clone(), place(tool)));
+
+    let mut first_tool = FxHashMap::default();
+    for (position, tool) in all.tools.iter().enumerate() {
+        first_tool.entry(tool.provider.as_deref()).or_insert(position);
+    }
+    // Providers follow their tools, and those with none come last.
+    let position = |provider: &Provider| first_tool.get(&Some(&*provider.id)).copied().unwrap_or(usize::MAX);
+    all.providers.sort_by_cached_key(|provider| (position(provider), provider.id.clone()));
     all
 }
 

@@ -45,6 +45,9 @@ pub(crate) fn open_on_disk(source: &Path, options: &OpenOptions) -> Result<Repos
 
     // As with working files, a folder is the root of all that is seen.
     let (tree, path) = if real.is_dir() { (format!("{commit}:{path}"), "") } else { (commit.clone(), &*path) };
+    if git.object_of(&tree)?.is_none() {
+        return Err(Error::NoSuchPath(format!("{} at {reference}", source.display())));
+    }
     let file = tempfile::tempfile().map_err(Error::reading(&std::env::temp_dir()))?;
     let snapshot = Snapshot::write(file, &git, &tree, &options.limits)?;
     repository(snapshot, commit, path, None, &options.limits)

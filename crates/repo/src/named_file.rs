@@ -23,6 +23,11 @@ const KINDS: &[Kind] = &[
     },
 ];
 
+/// Whether an extractor might read a file of this name.
+pub(crate) fn is_of_any_kind(path: &str) -> bool {
+    KINDS.iter().chain([&DOCUMENTS]).any(|kind| has_extension(path, kind.extensions))
+}
+
 /// The file that a source names. It sees only files of its own kind.
 pub(crate) struct NamedFile {
     pub(crate) path: String,

@@ -1,7 +1,9 @@
 use std::io;
 use std::sync::{Arc, OnceLock};
 
-use github_to_mcp_schema::{Diagnostic, Files, MemoryFiles, OpenFile, Scope};
+use github_to_mcp_schema::{Diagnostic, Files, MemoryFiles, OpenFile, Scope, SkipReason};
+
+use crate::named_file;
 
 /// [`Files`] of which some may be links to others.
 pub(crate) trait Tree: Files {
@@ -40,6 +42,13 @@ impl Files for Confined {
     fn open(&self, path: &str) -> io::Result<OpenFile<'_>> {
         if self.contains(path) { self.tree.open(path) } else { Err(io::ErrorKind::NotFound.into()) }
     }
+}
+
+/// The note for a link that is left out, if it might have given tools.
+pub(crate) fn link_not_followed(path: &str) -> Option<Diagnostic> {
+    let note = Diagnostic::note("link-not-followed", "leads out of the repository, or to a missing or hidden file");
+    (named_file::is_of_any_kind(path) && SkipReason::of(path).is_none())
+        .then(|| note.in_file(path).with_help("give the file itself as the source"))
 }
 
 pub(crate) fn name_not_utf8(path: &str) -> Diagnostic {

@@ -56,7 +56,7 @@ impl Entry {
     /// Runs `work` on the bare repository, which is made afresh if an earlier run was cut short or failed in it.
     pub(super) fn with_git<T>(&self, work: impl FnOnce(&Git) -> Result<T, Error>) -> Result<T, Error> {
         let (folder, marker) = (self.folder.join("git"), self.folder.join("fetching"));
-        let is_sound = !marker.exists() && super::is_bare(&folder);
+        let is_sound = !marker.exists() && Git::bare(&folder).commit_of("HEAD").is_ok();
         let is_sound = is_sound && children(&folder.join("objects/pack")).count() <= PACK_FILES_KEPT;
         File::create(&marker).map_err(Error::caching(&marker))?;
         if !is_sound {

@@ -87,8 +87,11 @@ impl Git {
         if reference.starts_with(['-', ':', '^']) {
             return Ok(None);
         }
-        let arguments = ["rev-parse", "--quiet", "--verify", &format!("{reference}^{{commit}}")];
-        let output = self.offline(&arguments).output().map_err(cannot_run)?;
+        self.object_of(&format!("{reference}^{{commit}}"))
+    }
+
+    pub(super) fn object_of(&self, revision: &str) -> Result<Option<String>, Error> {
+        let output = self.offline(&["rev-parse", "--quiet", "--verify", revision]).output().map_err(cannot_run)?;
         match output.status.code() {
             Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())),
             Some(1) => Ok(None),

@@ -63,7 +63,7 @@ impl CommitFiles {
         let message =
             format!("submodules are not fetched: {}{more}", all[..all.len().min(SUBMODULES_NAMED)].join(", "));
         let note = Diagnostic::note("submodules", message).with_help("give a submodule's own URL as the source");
-        (!all.is_empty() && self.named.is_none()).then_some(note)
+        (!all.is_empty()).then_some(note)
     }
 }
 
@@ -81,8 +81,14 @@ impl Files for CommitFiles {
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {
-        let names = self.snapshot.left_out.not_utf8.iter().map(|path| tree::name_not_utf8(path));
-        self.warning.clone().into_iter().chain(names).chain(self.submodule_note()).collect()
+        let mut diagnostics = Vec::from_iter(self.warning.clone());
+        if self.named.is_none() {
+            let lost = self.snapshot.blobs.iter().filter(|(path, blob)| blob.is_link && !self.contains(path));
+            diagnostics.extend(lost.filter_map(|(path, _)| tree::link_not_followed(path)));
+            diagnostics.extend(self.snapshot.left_out.not_utf8.iter().map(|path| tree::name_not_utf8(path)));
+            diagnostics.extend(self.submodule_note());
+        }
+        diagnostics
     }
 }
 

@@ -11,7 +11,7 @@ use super::walk::{Found, walk};
 use super::{ignored, relative_path};
 use crate::named_file::NamedFile;
 use crate::secrets;
-use crate::tree::Tree;
+use crate::tree::{self, Tree};
 
 /// The files below a folder. It is walked only when they are listed: single paths are judged on their own.
 pub(super) struct Folder {
@@ -46,7 +46,10 @@ impl Folder {
         for found in walk(self.beneath.root(), self.file_count) {
             match found {
                 Found::File(path) => paths.push(path),
-                Found::Link(path) => link_targets.extend(self.follow(&path).map(|target| (path, target))),
+                Found::Link(path) => match self.follow(&path) {
+                    Some(target) => drop(link_targets.insert(path, target)),
+                    None => diagnostics.extend(tree::link_not_followed(&path)),
+                },
                 Found::Fault(diagnostic) => diagnostics.push(diagnostic),
             }
         }
@@ -54,6 +57,8 @@ impl Folder {
         if let Some(named) = &self.named {
             paths.retain(|path| named.may_see(path) && *path != named.path);
             paths.push(named.path.clone());
+            // A neighbour matters only if it is referred to, and that reference then has its own diagnostic.
+            diagnostics.retain(|diagnostic| diagnostic.path.is_none());
         }
         paths.sort_unstable();
         diagnostics.sort_by(|a, b| a.path.cmp(&b.path));

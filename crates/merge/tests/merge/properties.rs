@@ -1,0 +1,64 @@
+use std::collections::HashSet;
+
+use github_to_mcp_merge::{Filter, Merge};
+use github_to_mcp_schema::Source;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+
+use crate::{Given, merge, names, run};
+
+/// Providers whose few names often clash, also with one another's suffixes.
+fn parts() -> impl Strategy<Value = Vec<Given>> {
+    let source = select(vec![Source::Universal, Source::Openapi, Source::Code, Source::Other("go".into())]);
+    vec((source, "(d/){0,2}", vec("(a|b|x{70})(_[23]){0,2}", 0..5)), 1..6).prop_map(|parts| {
+        let numbered = parts.into_iter().enumerate();
+        numbered
+            .map(|(number, (source, folder, names))| Given::new(source, &format!("{folder}{number}"), &names))
+            .collect()
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn every_tool_is_kept_under_a_name_of_its_own(parts in parts()) {
+        let found = run(&merge(&parts));
+        let given: usize = parts.iter().map(|part| part.0.tools.len()).sum();
+        prop_assert_eq!(found.tools.len(), given);
+        prop_assert_eq!(names(&found).into_iter().collect::<HashSet<_>>().len(), given);
+        prop_assert!(found.tools.is_sorted_by_key(|tool| &tool.source));
+    }
+
+    #[test]
+    fn nesting_changes_nothing(parts in parts(), split: Index) {
+        let (left, right) = parts.split_at(split.index(parts.len()));
+        let nested = Merge::new().with(merge(left).with_max_name_length(20)).with(merge(right));
+        prop_assert_eq!(run(&nested), run(&merge(&parts)));
+    }
+
+    #[test]
+    fn the_order_of_extractors_changes_nothing(parts in parts()) {
+        let reversed: Vec<_> = parts.iter().rev().cloned().collect();
+        prop_assert_eq!(run(&merge(&reversed)), run(&merge(&parts)));
+    }
+
+    #[test]
+    fn merging_twice_adds_nothing(parts in parts()) {
+        prop_assert_eq!(run(&merge(&parts).with(merge(&parts))), run(&merge(&parts)));
+    }
+
+    #[test]
+    fn including_and_excluding_split_the_tools(parts in parts(), pattern in r"a\*|\*_2|\?") {
+        let all = run(&merge(&parts));
+        let (mut include, mut exclude) = (Filter::default(), Filter::default());
+        (include.include, exclude.exclude) = (vec![pattern.clone()], vec![pattern]);
+        let (mut included, mut excluded) = (all.clone(), all.clone());
+        if include.apply(&mut included).and(exclude.apply(&mut excluded)).is_ok() {
+            prop_assert_eq!(included.tools.len() + excluded.tools.len(), all.tools.len());
+            prop_assert!(all.tools.iter().all(|tool| included.tools.contains(tool) != excluded.tools.contains(tool)));
+        }
+    }
+}
