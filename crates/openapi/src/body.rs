@@ -185,7 +185,8 @@ fn as_fields<'s, 'd>(
             && other.properties.iter().all(|(name, _)| names.contains(name))
     };
     let is_object = schema.types.is_empty() || schema.types == Types::OBJECT;
-    if !is_object || (names.is_empty() && schema.extra != Extra::Refused) || !alternatives.iter().all(adds_nothing) {
+    let has_fields = !names.is_empty() && offer.schema.is_some_and(|source| context.schemas.declares_fields(source));
+    if !is_object || !(has_fields || schema.extra == Extra::Refused) || !alternatives.iter().all(adds_nothing) {
         return None;
     }
 

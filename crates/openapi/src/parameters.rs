@@ -17,6 +17,8 @@ use crate::security;
 const RESERVED_HEADERS: [&str; 7] =
     ["accept", "content-type", "authorization", "content-length", "host", "connection", "transfer-encoding"];
 
+const GREEDY_MARKS: [char; 2] = ['+', '*'];
+
 /// A parameter as the document lists it.
 #[derive(Clone, Copy)]
 pub(crate) struct Declared<'d> {
@@ -92,6 +94,12 @@ pub(crate) fn offered<'d>(
         }
     }
     add_placeholders(&mut offered, path);
+    // `{+name}`, `{name+}` and `{name*}` stand for several segments.
+    for parameter in offered.iter_mut().filter(|p| p.place == Place::Path && p.name.contains(GREEDY_MARKS)) {
+        if let Serialization::Styled { allow_reserved, .. } = &mut parameter.serialization {
+            *allow_reserved = true;
+        }
+    }
     offered
 }
 
@@ -108,13 +116,13 @@ fn add_placeholders<'d>(offered: &mut Vec<Offered<'d>>, path: &'d str) {
     }
     for name in placeholders.into_iter().filter(|name| filled.insert(name)) {
         // `{proxy+}` and `{ID}` are often declared as `proxy` and `id`.
-        let is_meant = |&index: &usize| offered[index].name.eq_ignore_ascii_case(name.trim_matches(['+', '*']));
+        let is_meant = |&index: &usize| offered[index].name.eq_ignore_ascii_case(name.trim_matches(GREEDY_MARKS));
         match unused.iter().position(is_meant) {
             Some(position) => offered[unused.swap_remove(position)].name = name,
             None => offered.push(Offered {
                 name,
                 place: Place::Path,
-                serialization: styled(Style::Simple, false),
+                serialization: Serialization::Styled { style: Style::Simple, explode: false, allow_reserved: false },
                 schema: Schema::of(Types::STRING),
                 required: true,
             }),
@@ -176,19 +184,23 @@ pub(crate) fn style(definition: Value<'_>, place: Place) -> Serialization {
     let explodes_by_default =
         matches!(style, Style::Form | Style::Cookie | Style::DeepObject) && definition.str("style") != Some("simple");
     let explode = definition.flag("explode").unwrap_or(explodes_by_default);
-    Serialization::Styled { style, explode, allow_reserved: definition.is_set("allowReserved") }
+    Serialization::Styled { style, explode, allow_reserved: allows_reserved(definition) }
 }
 
 fn collection_format(definition: Value<'_>, place: Place) -> Serialization {
-    match definition.str("collectionFormat").unwrap_or_default() {
-        "ssv" => styled(Style::SpaceDelimited, false),
-        "tsv" => styled(Style::TabDelimited, false),
-        "pipes" => styled(Style::PipeDelimited, false),
-        _ if matches!(place, Place::Path | Place::Header) => styled(Style::Simple, false),
-        format => styled(Style::Form, format == "multi"),
-    }
+    let format = definition.str("collectionFormat").unwrap_or_default();
+    let style = match format {
+        "ssv" => Style::SpaceDelimited,
+        "tsv" => Style::TabDelimited,
+        "pipes" => Style::PipeDelimited,
+        _ if matches!(place, Place::Path | Place::Header) => Style::Simple,
+        _ => Style::Form,
+    };
+    let explode = format == "multi" && style == Style::Form;
+    Serialization::Styled { style, explode, allow_reserved: allows_reserved(definition) }
 }
 
-fn styled(style: Style, explode: bool) -> Serialization {
-    Serialization::Styled { style, explode, allow_reserved: false }
+/// Swagger 2 has only an extension for it.
+fn allows_reserved(definition: Value<'_>) -> bool {
+    definition.is_set("allowReserved") || definition.is_set("x-ms-skip-url-encoding")
 }

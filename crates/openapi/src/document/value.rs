@@ -56,6 +56,12 @@ impl<'d> Value<'d> {
         Self { node, offset: key.offset().unwrap_or_else(value_offset), ..self }
     }
 
+    /// An item has no key, so its first member's stands for its place.
+    fn child(self, node: &'d Node) -> Self {
+        let offset = node.members().first().and_then(|(key, _)| key.offset());
+        Self { node, offset: offset.unwrap_or(self.offset), ..self }
+    }
+
     #[inline]
     pub(crate) fn get(self, key: &str) -> Option<Self> {
         self.node().member(key, self.document.json()).map(|member| self.member(member))
@@ -68,12 +74,12 @@ impl<'d> Value<'d> {
 
     pub(crate) fn items(self) -> impl ExactSizeIterator<Item = Self> {
         let items = if let Node::Array(items) = self.node() { &**items } else { &[] };
-        items.iter().map(move |node| Self { node, ..self })
+        items.iter().map(move |node| self.child(node))
     }
 
     pub(crate) fn item(self, index: usize) -> Option<Self> {
         let Node::Array(items) = self.node() else { return None };
-        items.get(index).map(|node| Self { node, ..self })
+        items.get(index).map(|node| self.child(node))
     }
 
     /// The items of an array, or any other value alone.

@@ -61,6 +61,11 @@ impl<'d> Converter<'_, 'd> {
         parts
     }
 
+    /// Whether an object names any field under `properties`, rather than only under `required`.
+    pub(crate) fn declares_fields(&self, source: Value<'d>) -> bool {
+        self.parts(&[source]).into_iter().any(|part| self.resolver.members(part, "properties").next().is_some())
+    }
+
     /// Whether only the server sets this field.
     pub(super) fn is_read_only(&self, sources: &[Value<'d>]) -> bool {
         let is_marked = |part: &Value<'d>| part.is_set("readOnly");
