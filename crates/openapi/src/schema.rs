@@ -99,7 +99,8 @@ impl<'a, 'd> Converter<'a, 'd> {
             }
         }
         // Merging reads through references, so it has to wait until it is needed: it could go on for ever.
-        let with_parts = sources.iter().flat_map(|source| source.get("allOf").into_iter().flat_map(Value::items).chain([*source]));
+        let with_parts =
+            sources.iter().flat_map(|source| source.get("allOf").into_iter().flat_map(Value::items).chain([*source]));
         let name = { with_parts }.find_map(reference_of).map_or("", name_in);
         self.defer(sources.to_vec(), name, Role::Any)
     }
