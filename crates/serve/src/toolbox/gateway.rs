@@ -98,7 +98,8 @@ impl Gateway {
 
     fn search(&self, entries: &[Entry], request: &Request) -> String {
         let hidden = entries.iter().enumerate().filter(|(_, entry)| Self::hides(entry));
-        let index = self.index.get_or_init(|| Index::new(hidden.map(|(position, entry)| (position, &entry.tool))));
+        let tools = hidden.map(|(position, entry)| (position, &entry.tool));
+        let index = self.index.get_or_init(|| Index::new(&tools.collect::<Vec<_>>()));
         let best = index.search(&request.query).take(request.limit.unwrap_or(DEFAULT_LIMIT));
         let found: String = best.map(|position| search_line(&entries[position].tool)).collect();
         if found.is_empty() { "No tool matches. Try other words.".to_owned() } else { found }

@@ -1,5 +1,7 @@
 //! Ranks tools for a request in plain words, with BM25.
 
+use std::collections::BTreeMap;
+
 use bm25::{Embedder, EmbedderBuilder, Scorer, Tokenizer};
 use github_to_mcp_schema::{Call, Tool};
 use heck::ToSnakeCase;
@@ -8,44 +10,64 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How much of a description counts. Its end is most often about permissions and paging.
 const DESCRIPTION_BYTES: usize = 400;
+const DETAILS_WEIGHT: f32 = 0.4;
 const QUERY_BYTES: usize = 1000;
 
 /// Words that say nothing about which tool is meant.
-const STOP_WORDS: &str = "a an and are as at be by can do does for from has have how i in into is it its of on or our \
+const STOP_WORDS: &str = "a an and are as at be by can do does for from has have how i in into is it its me my of on or our \
     please s so some that the their them this to was we what when which who with you your";
 /// Words that APIs and their users use for one thing. Each group counts as its first word.
-const SYNONYMS: [&str; 7] = [
+const SYNONYMS: [&str; 8] = [
     "get retrieve fetch show view read see look display",
     "create new add make",
     "update edit change modify patch rename",
     "delete remove erase destroy",
+    "list all every",
     "search find",
     "repository repo",
     "organization organisation org",
 ];
 
+/// A tool's headline and its details are scored apart, so that a long description does not bury a fitting name.
 pub(super) struct Index {
-    embedder: Embedder<u32, Words>,
-    scorer: Scorer<usize>,
+    headlines: Field,
+    details: Field,
 }
 
 impl Index {
     /// Indexes each tool under its number.
-    pub(super) fn new<'t>(tools: impl Iterator<Item = (usize, &'t Tool)>) -> Self {
-        let (numbers, texts): (Vec<usize>, Vec<String>) = tools.map(|(number, tool)| (number, text(tool))).unzip();
-        let corpus: Vec<&str> = texts.iter().map(String::as_str).collect();
-        let embedder = EmbedderBuilder::with_tokenizer_and_fit_to_corpus(Words::new(), &corpus).build();
-        let mut scorer = Scorer::new();
-        numbers.iter().zip(corpus).for_each(|(number, text)| scorer.upsert(number, embedder.embed(text)));
-        Self { embedder, scorer }
+    pub(super) fn new(tools: &[(usize, &Tool)]) -> Self {
+        Self { headlines: Field::new(tools, headline), details: Field::new(tools, details) }
     }
 
     /// The numbers of the matching tools, best first.
     pub(super) fn search(&self, query: &str) -> impl Iterator<Item = usize> {
-        let mut found = self.scorer.matches(&self.embedder.embed(&query[..query.floor_char_boundary(QUERY_BYTES)]));
-        // The library leaves ties in the order of a hash table.
-        found.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.id.cmp(&b.id)));
-        found.into_iter().map(|document| document.id)
+        let query = &query[..query.floor_char_boundary(QUERY_BYTES)];
+        let mut scores: BTreeMap<usize, f32> = BTreeMap::new();
+        for (field, weight) in [(&self.headlines, 1.0), (&self.details, DETAILS_WEIGHT)] {
+            for found in field.scorer.matches(&field.embedder.embed(query)) {
+                *scores.entry(found.id).or_default() += weight * found.score;
+            }
+        }
+        let mut ranked = Vec::from_iter(scores);
+        ranked.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        ranked.into_iter().map(|(number, _)| number)
+    }
+}
+
+struct Field {
+    embedder: Embedder<u32, Words>,
+    scorer: Scorer<usize>,
+}
+
+impl Field {
+    fn new(tools: &[(usize, &Tool)], text: fn(&Tool) -> String) -> Self {
+        let texts: Vec<String> = tools.iter().map(|(_, tool)| text(tool)).collect();
+        let corpus: Vec<&str> = texts.iter().map(String::as_str).collect();
+        let embedder = EmbedderBuilder::with_tokenizer_and_fit_to_corpus(Words::new(), &corpus).build();
+        let mut scorer = Scorer::new();
+        tools.iter().zip(corpus).for_each(|((number, _), text)| scorer.upsert(number, embedder.embed(text)));
+        Self { embedder, scorer }
     }
 }
 
@@ -55,13 +77,14 @@ pub(super) fn summary(tool: &Tool) -> &str {
     line.split_once(". ").map_or(line, |(sentence, _)| sentence)
 }
 
-/// Repeating the name and the summary gives them more weight.
-fn text(tool: &Tool) -> String {
-    let (name, summary, tags) = (tool.own_name(), summary(tool), tool.tags.join(" "));
+fn headline(tool: &Tool) -> String {
+    format!("{} {}", tool.own_name(), tool.title.as_deref().unwrap_or(summary(tool)))
+}
+
+fn details(tool: &Tool) -> String {
     let description = &tool.description[..tool.description.floor_char_boundary(DESCRIPTION_BYTES)];
     let path = if let Call::Http(call) = &tool.call { call.path.as_str() } else { "" };
-    let title = tool.title.as_deref().filter(|title| *title != summary).unwrap_or_default();
-    format!("{name} {name} {summary} {summary} {title} {tags} {path} {description}")
+    format!("{} {path} {description}", tool.tags.join(" "))
 }
 
 struct Words {
