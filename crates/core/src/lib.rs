@@ -1,12 +1,40 @@
 //! Reads a repository, runs none of it, and returns the MCP tools in it.
+//!
+//! ```
+//! # #[cfg(all(feature = "repo", feature = "merge"))] {
+//! use github_to_mcp_core::{Extractor, Repository, extractor};
+//!
+//! let repository = Repository::open(".").unwrap(); // or a file, "owner/repo" or a git URL
+//! for tool in extractor().extract(&repository.input()).tools {
+//!     println!("{}: {}", tool.name, tool.description);
+//! }
+//! # }
+//! ```
+//!
+//! Extraction never fails: what it could not read is among the [`Extraction`]'s diagnostics.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | none | The core types, such as [`Tool`], [`Extractor`] and [`MemoryFiles`] |
+//! | `repo` | `Repository` and `OpenOptions`, for folders and git URLs |
+//! | `merge` | `Merge`, `Filter`, and `extractor()`, which merges the extractors below |
+//! | `universal`, `openapi`, `graphql`, `python`, `mcp-js` | One extractor each, and `merge` |
+//!
+//! All are on by default. None brings an async runtime or an HTTP client.
 
 #[cfg(feature = "merge")]
 mod built_in;
 
 #[cfg(feature = "merge")]
 pub use built_in::{extractor, extractor_for};
+#[cfg(feature = "graphql")]
+pub use github_to_mcp_graphql::GraphqlExtractor;
 #[cfg(feature = "merge")]
 pub use github_to_mcp_merge::{Filter, Merge, NoMatch};
+#[cfg(feature = "openapi")]
+pub use github_to_mcp_openapi::OpenApiExtractor;
 #[cfg(feature = "repo")]
 pub use github_to_mcp_repo::{Error as OpenError, OpenOptions, Repository};
 pub use github_to_mcp_schema::*;
+#[cfg(feature = "universal")]
+pub use github_to_mcp_universal::UniversalExtractor;

@@ -27,7 +27,7 @@ const HIDDEN_EXTENSIONS: &[&str] = &["env", "jks", "key", "keystore", "p12", "p8
 const ENV_PREFIXES: &[&str] = &[".env.", ".env-", ".env_", ".env~"];
 const SSH_KEY_PREFIXES: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 /// Larger files are not searched for keys, so that they can be streamed.
-const SCREENED_BYTES: usize = 1024 * 1024;
+const SCREENED_BYTES: usize = 256 * 1024;
 /// The longest key, in PEM form.
 const KEY_BYTES: usize = 16 * 1024;
 /// A line of a key is this long, and nothing in ordinary code is.

@@ -61,7 +61,7 @@ fn long_names_are_cut() {
 #[test]
 fn a_broken_document_costs_only_itself_and_fails_strict() {
     let sandbox = shop();
-    sandbox.write("shop/openapi.json", "{\n\"openapi\": ");
+    sandbox.write("shop/openapi.json", "{\n\"openapi\": \"3.0.3\", ");
     let run = sandbox.run(&["shop", "--no-universal"]);
     assert_eq!((run.names().len(), run.json()["complete"].as_bool()), (3, Some(false)));
     assert!(run.stderr.contains("openapi.json:2"), "{}", run.stderr);
