@@ -1,11 +1,10 @@
 //! One root document and the tools that it gives.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use github_to_mcp_schema::call::HttpApi;
 use github_to_mcp_schema::variants::{self, Candidate};
-use github_to_mcp_schema::{Diagnostic, Extraction, Provider, Scope, Source, SourceFile, Tool};
+use github_to_mcp_schema::{Call, Diagnostic, Extraction, Provider, Scope, Source, SourceFile, Tool};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -66,6 +65,9 @@ impl<'d> Api<'d> {
         let resolver = Resolver::new(documents, root);
         resolver.check(root.document());
         let routes = routes::list(&resolver);
+        if resolver.allowance.is_overdrawn() {
+            return Err(overdrawn(&resolver));
+        }
         let is_expected = matches!(input.scope, Scope::File(_)) && has_any(&["openapi", "swagger"]);
         if routes.is_empty() && (is_expected || has_any(&["webhooks"])) {
             let note =
@@ -95,8 +97,8 @@ impl<'d> Api<'d> {
         }
     }
 
-    /// The API's tools, whose size is taken from `room`. If they need more than that, there are none.
-    pub(crate) fn extract(&self, room: &mut usize) -> Extraction {
+    /// The API's tools. `held_bytes` is the size of all the tools so far, which share one limit.
+    pub(crate) fn extract(&self, held_bytes: &mut usize) -> Extraction {
         let Self { resolver, dialect, .. } = self;
         let mut http = HttpApi::default();
         http.servers = servers::of_root(resolver, *dialect);
@@ -107,26 +109,26 @@ impl<'d> Api<'d> {
 
         let path = self.file().path();
         let provider = Provider::new(&Source::Openapi, self.title.unwrap_or(path), path);
-        let used = AtomicUsize::new(0);
+        // Each tool's JSON repeats what the API says for all.
+        let shared_bytes = serde_json::to_vec(&context.http).map_or(0, |json| json.len());
+        resolver.allowance.spend(*held_bytes);
         let convert = |route: &Route<'d>| {
-            if used.load(Ordering::Relaxed) > *room || resolver.is_cancelled() {
+            if resolver.allowance.is_overdrawn() || resolver.is_cancelled() {
                 return None;
             }
             let mut tool = operation::tool(&context, route)?;
             tool.provider = Some(provider.id.clone());
-            used.fetch_add(weight(&tool), Ordering::Relaxed);
-            Some(tool)
+            resolver.allowance.spend(weight(&tool) + shared_bytes).then_some(tool)
         };
         let tools: Vec<Tool> = self.routes.par_iter().filter_map(convert).collect();
 
         if resolver.is_cancelled() {
             return vec![Diagnostic::cancelled()].into();
         }
-        let Some(left) = room.checked_sub(used.into_inner()) else {
-            let limit = resolver.limits().output_bytes;
-            return vec![Diagnostic::limit("the size of the tools", "output_bytes", limit).in_file(path)].into();
-        };
-        *room = left;
+        if resolver.allowance.is_overdrawn() {
+            return vec![overdrawn(resolver)].into();
+        }
+        *held_bytes += tools.iter().map(weight).sum::<usize>();
         let mut extraction = Extraction::from(resolver.take_diagnostics());
         extraction.providers.extend((!tools.is_empty()).then_some(provider));
         extraction.tools = tools;
@@ -134,13 +136,19 @@ impl<'d> Api<'d> {
     }
 }
 
+fn overdrawn(resolver: &Resolver<'_>) -> Diagnostic {
+    Diagnostic::limit("the API, with its references filled in,", "output_bytes", resolver.limits().output_bytes)
+        .in_file(resolver.root.document().file().path())
+}
+
 /// Roughly the memory that a tool takes.
 fn weight(tool: &Tool) -> usize {
-    let parameters = match &tool.call {
-        github_to_mcp_schema::Call::Http(call) => size_of_val(call.parameters.as_slice()),
-        _ => 0,
-    };
-    size_of::<Tool>() + tool.description.len() + tool.input_schema.as_json().len() + parameters
+    let Call::Http(call) = &tool.call else { return 0 };
+    let parameters = call.parameters.iter().map(|parameter| size_of_val(parameter) + parameter.name.len());
+    let lists = tool.tags.iter().chain(&call.accept).chain(call.servers.iter().map(|server| &server.url));
+    let lists = lists.chain(call.security.iter().flatten().flatten()).map(|text| size_of_val(text) + text.len());
+    let texts = [tool.own_name(), &tool.description, tool.input_schema.as_json(), &call.path].map(str::len);
+    size_of::<Tool>() + parameters.chain(lists).chain(texts).sum::<usize>()
 }
 
 /// One document for each API, and notes on the variants that were passed over.

@@ -176,6 +176,9 @@ fn as_fields<'s, 'd>(
     kind: MediaKind,
     may_require: bool,
 ) -> Option<Shape<'s>> {
+    if !context.resolver.may_visit(schema.properties.len() + schema.any_of.len()) {
+        return None;
+    }
     let names: FxHashSet<&Text> = schema.properties.iter().map(|(name, _)| name).collect();
     let alternatives: Vec<&Schema> =
         schema.any_of.iter().map(|alternative| context.schemas.resolved(alternative)).collect();

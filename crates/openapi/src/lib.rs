@@ -14,6 +14,7 @@
 //! assert_eq!(found.tools[0].input_schema.to_value()["required"][0], "id");
 //! ```
 
+mod allowance;
 mod api;
 mod body;
 mod discover;
@@ -56,8 +57,8 @@ impl Extractor for OpenApiExtractor {
 
         let (apis, notes) = api::distinct(apis);
         extraction.diagnostics.extend(notes);
-        let mut room = input.limits.output_bytes;
-        apis.iter().for_each(|api| extraction.append(api.extract(&mut room)));
+        let mut held_bytes = 0;
+        apis.iter().for_each(|api| extraction.append(api.extract(&mut held_bytes)));
         names::assign(&mut extraction.tools, names::MAX_LENGTH);
         extraction
     }

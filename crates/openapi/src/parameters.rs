@@ -6,7 +6,7 @@ use github_to_mcp_schema::Diagnostic;
 use github_to_mcp_schema::call::{HttpCall, Place, Serialization, Style};
 use github_to_mcp_schema::portable::{Json, Keyword, Schema, Types};
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::api::{Context, Dialect};
 use crate::document::Value;
@@ -46,7 +46,8 @@ pub(crate) fn declared<'d>(context: &Context<'_, 'd>, route: &Route<'d>, operati
     let mut found: IndexMap<(Cow<'d, str>, &str), Declared<'d>, FxBuildHasher> = IndexMap::default();
     for entry in holders.flat_map(|holder| resolver.items(holder, "parameters")) {
         // A reference may lead to a shared list of parameters.
-        let listed = resolver.follow(entry).into_iter().flat_map(Value::one_or_many);
+        let listed = resolver.follow(entry).filter(|listed| resolver.may_visit(listed.items().len()));
+        let listed = listed.into_iter().flat_map(Value::one_or_many);
         for definition in listed.filter_map(|listed| resolver.follow(listed)) {
             let place = definition.str("in").unwrap_or_default();
             let Some(name) =
@@ -74,6 +75,7 @@ pub(crate) fn offered<'d>(
     path: &'d str,
     declared: &[Declared<'d>],
 ) -> Vec<Offered<'d>> {
+    let secrets = security::Supplied::by(call);
     let mut offered = Vec::with_capacity(declared.len());
     for parameter in declared.iter().filter(|parameter| !parameter.is_in("body") && !parameter.is_in("formData")) {
         let places = [Place::Query, Place::Path, Place::Header, Place::Cookie, Place::Querystring];
@@ -87,7 +89,7 @@ pub(crate) fn offered<'d>(
         };
         let is_reserved =
             place == Place::Header && RESERVED_HEADERS.iter().any(|name| name.eq_ignore_ascii_case(parameter.name));
-        if !is_reserved && !security::supplies(call, parameter.name, place) {
+        if !is_reserved && !secrets.has(parameter.name, place) {
             let (schema, serialization) = parameter.convert(context, place);
             let required = place == Place::Path || parameter.definition.is_set("required");
             offered.push(Offered { name: parameter.name, place, serialization, schema, required });
@@ -107,18 +109,17 @@ fn add_placeholders<'d>(offered: &mut Vec<Offered<'d>>, path: &'d str) {
     let sent = path.split('#').next().unwrap_or_default();
     let placeholders: Vec<&str> = sent.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)).collect();
     let mut filled: FxHashSet<&str> = offered.iter().filter(|p| p.place == Place::Path).map(|p| p.name).collect();
-    let mut unused: Vec<usize> = Vec::new();
-    if placeholders.iter().any(|name| !filled.contains(name)) {
-        let wanted: FxHashSet<&str> = placeholders.iter().copied().collect();
-        unused.extend(
-            (0..offered.len()).filter(|&i| offered[i].place == Place::Path && !wanted.contains(offered[i].name)),
-        );
+    if placeholders.iter().all(|name| filled.contains(name)) {
+        return;
     }
+    // `{proxy+}` and `{ID}` are often declared as `proxy` and `id`.
+    let plain = |name: &str| name.trim_matches(GREEDY_MARKS).to_ascii_lowercase();
+    let wanted: FxHashSet<&str> = placeholders.iter().copied().collect();
+    let unused = offered.iter().enumerate().filter(|(_, p)| p.place == Place::Path && !wanted.contains(p.name));
+    let mut unused: FxHashMap<String, usize> = unused.map(|(index, p)| (plain(p.name), index)).collect();
     for name in placeholders.into_iter().filter(|name| filled.insert(name)) {
-        // `{proxy+}` and `{ID}` are often declared as `proxy` and `id`.
-        let is_meant = |&index: &usize| offered[index].name.eq_ignore_ascii_case(name.trim_matches(GREEDY_MARKS));
-        match unused.iter().position(is_meant) {
-            Some(position) => offered[unused.swap_remove(position)].name = name,
+        match unused.remove(&plain(name)) {
+            Some(index) => offered[index].name = name,
             None => offered.push(Offered {
                 name,
                 place: Place::Path,

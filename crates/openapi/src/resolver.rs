@@ -7,6 +7,7 @@ use github_to_mcp_schema::{Diagnostic, Limits, Severity, resolve_path};
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashSet;
 
+use crate::allowance::{Allowance, VISIT_BYTES};
 use crate::document::{Document, Documents, Value};
 
 /// A longer chain of references to references is a loop.
@@ -16,6 +17,7 @@ const MAX_HOPS: usize = 32;
 pub(crate) struct Resolver<'d> {
     documents: &'d Documents<'d>,
     pub(crate) root: Value<'d>,
+    pub(crate) allowance: Allowance,
     diagnostics: Mutex<FxHashSet<Diagnostic>>,
 }
 
@@ -31,7 +33,8 @@ enum Broken<'d> {
 
 impl<'d> Resolver<'d> {
     pub(crate) fn new(documents: &'d Documents<'d>, root: Value<'d>) -> Self {
-        Self { documents, root, diagnostics: Mutex::default() }
+        let allowance = Allowance::new(documents.input.limits.output_bytes);
+        Self { documents, root, allowance, diagnostics: Mutex::default() }
     }
 
     pub(crate) fn limits(&self) -> &'d Limits {
@@ -97,17 +100,25 @@ impl<'d> Resolver<'d> {
 
     /// The members of the object at `key`.
     pub(crate) fn members(&self, value: Value<'d>, key: &str) -> impl Iterator<Item = (&'d str, Value<'d>)> + use<'d> {
-        self.field(value, key).into_iter().flat_map(Value::members)
+        self.field(value, key)
+            .filter(|object| self.may_visit(object.members().len()))
+            .into_iter()
+            .flat_map(Value::members)
     }
 
     /// The items of the array at `key`.
     pub(crate) fn items(&self, value: Value<'d>, key: &str) -> impl Iterator<Item = Value<'d>> + use<'d> {
-        self.field(value, key).into_iter().flat_map(Value::items)
+        self.field(value, key).filter(|array| self.may_visit(array.items().len())).into_iter().flat_map(Value::items)
+    }
+
+    /// Pays for going through `count` entries of a list.
+    pub(crate) fn may_visit(&self, count: usize) -> bool {
+        self.allowance.spend(count * VISIT_BYTES)
     }
 
     /// The prose at `key`, unless it is blank.
     pub(crate) fn prose(&self, value: Value<'d>, key: &str) -> Option<Cow<'d, str>> {
-        let text = self.field(value, key)?.as_str()?.trim();
+        let text = self.field(value, key)?.as_str().filter(|text| self.allowance.spend(text.len()))?.trim();
         let text = if text.contains('\r') { text.replace("\r\n", "\n").into() } else { Cow::Borrowed(text) };
         (!text.is_empty()).then_some(text)
     }

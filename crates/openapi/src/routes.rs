@@ -48,7 +48,7 @@ fn of_item<'d>(resolver: &Resolver<'d>, path: &'d str, item: Value<'d>) -> Vec<R
     let items = with_target(resolver, item);
     let mut routes = Vec::new();
     let mut methods = rustc_hash::FxHashSet::default();
-    for item in items.into_iter().flatten() {
+    for item in items.into_iter().flatten().filter(|item| resolver.may_visit(item.members().len())) {
         let usual = item.members().filter_map(|(key, operation)| {
             METHODS.into_iter().find(|method| method.eq_ignore_ascii_case(key)).map(|method| (method.into(), operation))
         });
@@ -58,7 +58,7 @@ fn of_item<'d>(resolver: &Resolver<'d>, path: &'d str, item: Value<'d>) -> Vec<R
         for (method, operation) in
             usual.chain(further.map(|(key, operation)| (Cow::from(key.to_ascii_uppercase()), operation)))
         {
-            if methods.insert(method.clone()) {
+            if methods.insert(method.clone()) && resolver.allowance.spend(size_of::<Route<'_>>()) {
                 routes.push(Route { method, path, items, operation });
             }
         }

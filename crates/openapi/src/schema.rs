@@ -90,6 +90,9 @@ impl<'a, 'd> Converter<'a, 'd> {
 
     /// The schema of a value that fits every one of `sources`.
     fn convert_all(&self, sources: &[Value<'d>], levels: usize) -> Schema {
+        if !self.resolver.allowance.spend(size_of::<Schema>()) {
+            return Schema::default();
+        }
         if let [source] = sources {
             if let Some(alias) = self.alias(*source) {
                 return alias;

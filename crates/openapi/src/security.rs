@@ -3,6 +3,7 @@
 use github_to_mcp_schema::Diagnostic;
 use github_to_mcp_schema::call::{HttpCall, Place, SecurityKind, SecurityRequirement, SecurityScheme};
 use openapiv3::APIKeyLocation;
+use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use crate::document::Value;
@@ -63,13 +64,27 @@ pub(crate) fn requirements<'d>(resolver: &Resolver<'d>, holder: Value<'d>) -> Op
     Some(listed.one_or_many().map(names).collect())
 }
 
-/// Whether a secret goes into this parameter, so that it is no argument.
-pub(crate) fn supplies(call: &HttpCall, name: &str, at: Place) -> bool {
-    let is_unstated = call.security.is_none() && call.api.security.is_empty();
-    let required = call.security.as_ref().unwrap_or(&call.api.security);
-    call.api.security_schemes.iter().any(|scheme| {
-        let SecurityKind::ApiKey { place, parameter } = &scheme.kind else { return false };
-        let is_same_name = if at == Place::Header { parameter.eq_ignore_ascii_case(name) } else { parameter == name };
-        *place == at && is_same_name && (is_unstated || required.iter().flatten().any(|used| *used == scheme.name))
-    })
+/// The parameters that a secret goes into, which are therefore no arguments.
+pub(crate) struct Supplied(FxHashSet<(Place, String)>);
+
+impl Supplied {
+    pub(crate) fn by(call: &HttpCall) -> Self {
+        let is_unstated = call.security.is_none() && call.api.security.is_empty();
+        let required: FxHashSet<&String> =
+            call.security.as_ref().unwrap_or(&call.api.security).iter().flatten().collect();
+        let used = call.api.security_schemes.iter().filter(|scheme| is_unstated || required.contains(&scheme.name));
+        let parameter = |scheme: &SecurityScheme| match &scheme.kind {
+            SecurityKind::ApiKey { place, parameter } => Some(Self::key(parameter, *place)),
+            _ => None,
+        };
+        Self(used.filter_map(parameter).collect())
+    }
+
+    pub(crate) fn has(&self, name: &str, place: Place) -> bool {
+        !self.0.is_empty() && self.0.contains(&Self::key(name, place))
+    }
+
+    fn key(name: &str, place: Place) -> (Place, String) {
+        (place, if place == Place::Header { name.to_ascii_lowercase() } else { name.to_owned() })
+    }
 }

@@ -1,9 +1,13 @@
 use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use crate::{Cancel, Diagnostic, Files, Limits, SourceFile};
+
+/// How much text is kept in case it is asked for again.
+const SPARE_BYTES: usize = 8 << 20;
 
 /// The part of a repository to take tools from. Imports and `$ref`s still resolve across all of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -47,13 +51,14 @@ pub struct Input<'a> {
     pub cancel: Cancel,
     /// Each slot has its own lock, so that extractors wait for one another only over the same file.
     kept: Mutex<FxHashMap<String, Arc<Mutex<Option<SourceFile>>>>>,
+    spare_bytes: AtomicUsize,
 }
 
 impl<'a> Input<'a> {
     /// All of `files`, under the default limits.
     pub fn new(files: &'a dyn Files) -> Self {
-        let (scope, limits, cancel, kept) = Default::default();
-        Self { files, scope, limits, cancel, kept }
+        let (scope, limits, cancel, kept, spare_bytes) = Default::default();
+        Self { files, scope, limits, cancel, kept, spare_bytes }
     }
 
     /// Takes tools from `scope` only.
@@ -87,7 +92,7 @@ impl<'a> Input<'a> {
         self.read_if(path, |_| true)?.ok_or_else(|| unreadable(path, &io::ErrorKind::NotFound.into()))
     }
 
-    /// The text of a file if it exists and is `wanted`. An unwanted file is not kept, so a scan needs little memory.
+    /// The text of a file if it exists and is `wanted`. Only the first few megabytes of unwanted files are kept, so a scan needs little memory.
     pub fn read_if(
         &self,
         path: &str,
@@ -96,8 +101,12 @@ impl<'a> Input<'a> {
         let slot = self.kept.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_default().clone();
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(file) = slot.clone().map_or_else(|| self.load(path), |file| Ok(Some(file)))? else { return Ok(None) };
-        // A named file is kept in any case, since every extractor looks at it.
-        if matches!(self.scope, Scope::File(_)) {
+        // Another extractor, an import or a `$ref` may still ask for an unwanted file.
+        let size = file.text().len();
+        if slot.is_none()
+            && (matches!(self.scope, Scope::File(_))
+                || self.spare_bytes.fetch_add(size, Ordering::Relaxed) + size <= SPARE_BYTES)
+        {
             *slot = Some(file.clone());
         }
         Ok(wanted(&file).then(|| slot.insert(file).clone()))

@@ -24,7 +24,7 @@ pub struct Limits {
     pub reference_fan_out: usize,
     /// The size at which a generated schema's nested levels stop.
     pub schema_bytes: usize,
-    /// The size of all the tools generated from one API.
+    /// The size of the tools generated from OpenAPI or from GraphQL, with the schemas held to make them.
     pub output_bytes: usize,
 
     /// Tokens in one GraphQL file.
@@ -62,7 +62,7 @@ impl Default for Limits {
             yaml_alias_bytes: 64 * MIB,
             reference_fan_out: 4096,
             schema_bytes: 32 * KIB,
-            output_bytes: 512 * MIB,
+            output_bytes: 384 * MIB,
 
             graphql_tokens: 4_000_000,
             graphql_operation_bytes: 16 * KIB,

@@ -67,7 +67,7 @@ impl<'d> Value<'d> {
         self.node().member(key, self.document.json()).map(|member| self.member(member))
     }
 
-    pub(crate) fn members(self) -> impl Iterator<Item = (&'d str, Self)> {
+    pub(crate) fn members(self) -> impl ExactSizeIterator<Item = (&'d str, Self)> {
         let json = self.document.json();
         self.node().members().iter().map(move |member| (member.0.get(json), self.member(member)))
     }

@@ -54,6 +54,7 @@ impl<'c, 'a, 'd> Level<'c, 'a, 'd> {
             self.all("enum")
                 .rev()
                 .filter_map(|listed| resolver.follow(listed))
+                .filter(|listed| resolver.may_visit(listed.items().len()))
                 .map(|listed| listed.items().collect::<Vec<_>>())
                 .find(|listed| !listed.is_empty())
         });
@@ -72,6 +73,7 @@ impl<'c, 'a, 'd> Level<'c, 'a, 'd> {
         if !unexpressed.is_empty() {
             schema.describe(&format!("(The API checks further rules: {}.)", Vec::from_iter(unexpressed).join(", ")));
         }
+        resolver.allowance.spend(schema.text_bytes());
         collapse(schema)
     }
 

@@ -41,7 +41,8 @@ impl<'d> Converter<'_, 'd> {
         while let Some(task) = tasks.pop() {
             match task {
                 Task::List(part) => parts.push(part),
-                Task::Expand(part) if !seen.insert(part.address()) => {}
+                Task::Expand(part)
+                    if !self.resolver.may_visit(1 + part.members().len()) || !seen.insert(part.address()) => {}
                 Task::Expand(part) if seen.len() > limit => {
                     self.resolver
                         .report(Diagnostic::limit("a schema's parts", "reference_fan_out", limit).at(part.location()));

@@ -59,6 +59,15 @@ fn too_much_output() {
 }
 
 #[test]
+fn many_subtypes_of_a_wide_base() {
+    let fields: serde_json::Value = (0..300).map(|index| (format!("f{index}"), json!({}))).collect();
+    let subtype = |index| (format!("s{index}"), json!({"allOf": [reference("Base")], "required": ["f0"]}));
+    let body = json!({"properties": (0..300).map(subtype).collect::<serde_json::Value>()});
+    let document = posting("3.0.3", &body, &json!({"Base": {"properties": fields}}));
+    assert_refused("a.json", &document, "output_bytes", |limits| limits.output_bytes = 1 << 20);
+}
+
+#[test]
 fn a_reference_to_itself_leaves_the_value_open() {
     let found =
         extract("a.json", posting("3.0.3", &reference("A"), &json!({"A": reference("B"), "B": reference("A")})));

@@ -53,6 +53,13 @@ impl Schema {
         self.keywords.iter().any(|(other, _)| *other == keyword)
     }
 
+    /// The size of the names and values on this level.
+    pub fn text_bytes(&self) -> usize {
+        let values = self.values.iter().chain(self.keywords.iter().map(|(_, value)| value)).map(|value| value.0.len());
+        let names = self.properties.iter().map(|(name, _)| name).chain(&self.required).map(|name| name.0.len());
+        values.chain(names).sum()
+    }
+
     /// Adds a sentence to the description.
     pub fn describe(&mut self, sentence: &str) {
         let added = Text::new(sentence);

@@ -34,6 +34,7 @@ pub(super) struct Writer<'a> {
     types: &'a dyn NamedTypes,
     out: String,
     room: usize,
+    is_full: bool,
     is_cut: bool,
     nesting: usize,
     /// The named types being written, to tell a cycle.
@@ -51,14 +52,23 @@ struct Resolved<'a> {
 
 impl<'a> Writer<'a> {
     pub(super) fn new(types: &'a dyn NamedTypes) -> Self {
-        Self { types, out: String::new(), room: 0, is_cut: false, nesting: 0, open: Vec::new(), layers: Vec::new() }
+        Self {
+            types,
+            out: String::new(),
+            room: 0,
+            is_full: false,
+            is_cut: false,
+            nesting: 0,
+            open: Vec::new(),
+            layers: Vec::new(),
+        }
     }
 
     /// `None` if the text needs more than `room` bytes.
     pub(super) fn write(&mut self, schema: &'a Schema, depth: Depth, room: usize) -> Option<Written> {
         self.out.clear();
         self.open.clear();
-        (self.room, self.is_cut, self.nesting) = (room, false, 0);
+        (self.room, self.is_full, self.is_cut, self.nesting) = (room, false, false, 0);
         self.schema(schema, depth).ok().map(|()| Written { text: self.out.clone(), can_grow: self.is_cut })
     }
 
@@ -87,7 +97,7 @@ impl<'a> Writer<'a> {
         self.nesting -= 1;
         self.close('}');
         self.open.truncate(open_before);
-        if self.out.len() > self.room { Err(Full) } else { Ok(()) }
+        if self.is_full || self.out.len() > self.room { Err(Full) } else { Ok(()) }
     }
 
     fn resolve(&mut self, mut schema: &'a Schema) -> Resolved<'a> {
@@ -140,8 +150,8 @@ impl<'a> Writer<'a> {
             return;
         }
         self.out += "\"enum\":[";
-        schema.values.iter().for_each(|value| self.push([&value.0, ","]));
-        if nullable && schema.values.iter().all(|value| &*value.0 != "null") {
+        self.list(schema.values.iter().map(|value| [&value.0, ","]));
+        if nullable && !self.is_full && schema.values.iter().all(|value| &*value.0 != "null") {
             self.out += "null";
         }
         self.close(']');
@@ -151,12 +161,14 @@ impl<'a> Writer<'a> {
     fn keywords(&mut self) {
         let mut written = 0_u32;
         let bit = |keyword: Keyword| 1 << keyword as u32;
-        for (keyword, value) in self.layers.iter().flat_map(|layer| &layer.keywords) {
+        let layers = std::mem::take(&mut self.layers);
+        for (keyword, value) in layers.iter().flat_map(|layer| &layer.keywords) {
             if written & bit(*keyword) == 0 {
                 written |= bit(*keyword);
-                self.out.extend(["\"", keyword.as_str(), "\":", &value.0, ","]);
+                self.push(["\"", keyword.as_str(), "\":", &value.0, ","]);
             }
         }
+        self.layers = layers;
     }
 
     /// With no `levels`, the object is left open.
@@ -177,7 +189,7 @@ impl<'a> Writer<'a> {
         }
         if !schema.required.is_empty() {
             self.out += "\"required\":[";
-            schema.required.iter().for_each(|name| self.push(["\"", &name.0, "\","]));
+            self.list(schema.required.iter().map(|name| ["\"", &name.0, "\","]));
             self.close(']');
             self.out.push(',');
         }
@@ -223,8 +235,18 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// Nothing is copied past the room, so that a huge shared type costs each tool little.
     fn push<const N: usize>(&mut self, parts: [&str; N]) {
-        parts.into_iter().for_each(|part| self.out += part);
+        self.is_full |= self.out.len() + parts.iter().map(|part| part.len()).sum::<usize>() > self.room;
+        if !self.is_full {
+            parts.into_iter().for_each(|part| self.out += part);
+        }
+    }
+
+    fn list<'t, const N: usize>(&mut self, mut members: impl Iterator<Item = [&'t str; N]>) {
+        while let Some(parts) = members.next().filter(|_| !self.is_full) {
+            self.push(parts);
+        }
     }
 
     /// Ends an object or array, dropping the comma after its last member.
