@@ -141,7 +141,7 @@ impl<'a> Conversion<'a, '_> {
             default: entry.default_value.map(|text| Box::new(self.literal(&text.0))),
             deprecation: (entry.is_deprecated == Some(true))
                 .then(|| described(entry.deprecation_reason).unwrap_or_default()),
-            is_inaccessible: false,
+            ..Member::default()
         };
         entries.into_iter().flatten().map(member).filter(|member| !are_typed || !member.ty.name.is_empty()).collect()
     }

@@ -20,6 +20,7 @@ mod grouping;
 mod introspection;
 mod model;
 mod operations;
+mod paging;
 mod root_fields;
 mod scalars;
 mod schema;
@@ -50,18 +51,23 @@ impl Extractor for GraphqlExtractor {
         let surroundings;
         let (mut documents, faults) = sources::parse_all(&discovery.files, input);
         found.diagnostics.extend(faults);
+        let is_file = matches!(input.scope, Scope::File(_));
+        for state in documents.extract_if(.., |document| !is_file && sources::is_client_state(document)) {
+            let note = Diagnostic::note("skipped", "looks like a client's own additions to a server's schema");
+            found.diagnostics.push(note.in_file(state.file.path()).with_help("name it with --path"));
+        }
 
         let is_narrowed = sources::names_operations(input);
         let has_operations = is_narrowed && documents.iter().any(holds_operation);
         if has_operations || is_narrowed && grouping::lack_types(&documents) {
             surroundings = sources::around_scope(input, has_operations);
-            documents.extend(sources::parse_all(&surroundings, input).0);
+            let (outside, _) = sources::parse_all(&surroundings, input);
+            documents.extend(outside.into_iter().filter(|document| !sources::is_client_state(document)));
         }
 
         let (schemas, limit) = apis::schemas(&documents, input);
         let (apis, notes) = apis::choose(&schemas, input);
         found.diagnostics.extend(limit.into_iter().chain(notes));
-        let is_file = matches!(input.scope, Scope::File(_));
         // In a folder that holds a schema, the operations beside it are a client's code.
         let takes_operations = has_operations && (is_file || apis.is_empty());
         if apis.is_empty() && !takes_operations && is_file && found.is_complete() {

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use github_to_mcp_schema::{LineIndex, Location, SourceFile};
 
+use crate::paging::Paging;
+
 /// One parsed file.
 pub(crate) struct Document<'a> {
     pub file: &'a SourceFile,
@@ -123,6 +125,7 @@ pub(crate) struct Member<'a> {
     pub deprecation: Option<Cow<'a, str>>,
     /// Whether a gateway hides it from clients.
     pub is_inaccessible: bool,
+    pub paging: Option<Paging>,
 }
 
 impl Member<'_> {

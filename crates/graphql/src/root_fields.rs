@@ -5,8 +5,9 @@ use github_to_mcp_schema::{Extraction, Input, Provider};
 
 use crate::arguments::{self, deprecation};
 use crate::model::{Member, Operation};
+use crate::paging::Paging;
 use crate::schema::{RootField, Schema};
-use crate::selection::{Selection, Selector, TYPENAME_ONLY};
+use crate::selection::{Secrets, Selection, Selector, TYPENAME_ONLY};
 use crate::tools::{self, Draft};
 
 /// The spaces and the closing brace around a selection in its document.
@@ -19,17 +20,21 @@ pub(crate) fn extract(
     input: &Input<'_>,
 ) -> Extraction {
     let room = input.limits.graphql_operation_bytes;
-    let mut selector = Selector::new(schema, room);
+    // A mutation may be the only chance to see a secret, such as a new key; a query has no need to show one.
+    let mut reading = Selector::new(schema, room, Secrets::Hidden);
+    let mut writing = Selector::new(schema, room, Secrets::Shown);
     let (subscriptions, fields): (Vec<_>, Vec<_>) = fields.iter().partition(|f| f.operation == Operation::Subscription);
     let drafts = fields.into_iter().map(|&RootField { operation, field, document }| {
         let arguments = arguments::distinct(&field.arguments);
         let head = head(operation, field.name, &arguments);
-        let room = room.saturating_sub(head.len() + FRAME_BYTES + 1);
+        let (before, after) = field.paging.map_or(("", ""), Paging::around_item);
+        let room = room.saturating_sub(head.len() + before.len() + after.len() + FRAME_BYTES);
+        let selector = if operation == Operation::Query { &mut reading } else { &mut writing };
         let selection = schema.composite(field.ty.name).map(|result| selector.select(result, room));
         let description = describe(operation, field, &arguments, selection.as_ref());
-        let call = match selection {
-            Some(selection) => GraphqlCall::selecting(head, selection.text),
-            None if schema.is_undefined(field.ty.name) => GraphqlCall::selecting(head, TYPENAME_ONLY.to_owned()),
+        let unknown = schema.is_undefined(field.ty.name).then_some(TYPENAME_ONLY);
+        let call = match selection.as_ref().map(|selection| selection.text.as_str()).or(unknown) {
+            Some(selection) => GraphqlCall::selecting(head, [before, selection, after].concat()),
             None => GraphqlCall::fixed(head + " }"),
         };
         let (is_deprecated, location) = (field.deprecation.is_some(), document.location(field.offset));

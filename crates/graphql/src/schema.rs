@@ -155,8 +155,7 @@ impl<'d> Schema<'d> {
 }
 
 pub(crate) fn undefined_type(document: &Document<'_>, member: &Member<'_>) -> Diagnostic {
-    let message =
-        format!("the type {} is not defined, so it takes any value and nothing of it is selected", member.ty.name);
+    let message = format!("the type {} is not defined, so it is left open", member.ty.name);
     Diagnostic::warning("undefined-type", message)
         .at(document.location(member.offset))
         .with_help("add its definition, or export the whole schema from the server")

@@ -28,6 +28,7 @@ enum Want {
     Whole { hops: u8 },
     Summary { leaves: usize },
     Identity { hops: u8 },
+    Names,
 }
 
 /// The steps by which a selection shrinks until it fits.
@@ -38,6 +39,13 @@ enum Detail {
     Lean,
     /// No fragments either, and only the leaves that fit.
     Bare,
+}
+
+/// Whether an entity's passwords and tokens are selected with its other leaves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Secrets {
+    Hidden,
+    Shown,
 }
 
 /// A selected field.
@@ -68,15 +76,16 @@ pub(crate) struct Selector<'s> {
     schema: &'s Schema<'s>,
     /// The size that no selection may pass.
     room: usize,
+    secrets: Secrets,
     shapes: Vec<OnceCell<Shape<'s>>>,
     /// `None` stands for a selection that is too large.
     made: FxHashMap<(TypeIndex, Want, Detail), Option<Rc<Selected<'s>>>>,
 }
 
 impl<'s> Selector<'s> {
-    pub(crate) fn new(schema: &'s Schema<'s>, room: usize) -> Self {
+    pub(crate) fn new(schema: &'s Schema<'s>, room: usize, secrets: Secrets) -> Self {
         let shapes = schema.types.iter().map(|_| OnceCell::new()).collect();
-        Self { schema, room, shapes, made: FxHashMap::default() }
+        Self { schema, room, secrets, shapes, made: FxHashMap::default() }
     }
 
     /// The fullest selection of `ty` that takes at most `room` bytes.
@@ -96,7 +105,7 @@ impl<'s> Selector<'s> {
     }
 
     fn shape(&self, ty: TypeIndex) -> &Shape<'s> {
-        self.shapes[ty].get_or_init(|| Shape::of(&self.schema.types[ty], self.schema))
+        self.shapes[ty].get_or_init(|| Shape::of(&self.schema.types[ty], self.schema, self.secrets))
     }
 
     fn selected(&mut self, ty: TypeIndex, want: Want, detail: Detail) -> Option<Rc<Selected<'s>>> {
@@ -109,7 +118,7 @@ impl<'s> Selector<'s> {
     }
 
     fn make(&mut self, ty: TypeIndex, want: Want, detail: Detail) -> Option<Selected<'s>> {
-        let leaves = self.leaves(self.shape(ty), want, detail);
+        let leaves = self.leaves(ty, want, detail);
         let mut fields: Vec<_> = leaves.into_iter().map(|field| Picked { field, below: None }).collect();
         for (field, child, want) in self.children(ty, want, detail) {
             let below = self.selected(child, want, detail)?;
@@ -117,12 +126,14 @@ impl<'s> Selector<'s> {
         }
 
         let is_abstract = self.schema.types[ty].kind != Kind::Object;
-        let mut text = String::from(if is_abstract { "{ __typename" } else { "{" });
+        // The object that a caller is after is kept even when all its fields are deprecated.
+        let names_type = is_abstract || fields.is_empty() && matches!(want, Want::Whole { .. });
+        let mut text = String::from(if names_type { "{ __typename" } else { "{" });
         fields.iter().try_for_each(|picked| self.write(&mut text, None, picked))?;
         if let Some(want) = self.fragments(ty, want, detail).filter(|_| is_abstract) {
             self.write_fragments(&mut text, ty, &fields, (want, detail))?;
         }
-        text = if is_abstract || !fields.is_empty() { text + " }" } else { String::new() };
+        text = if names_type || !fields.is_empty() { text + " }" } else { String::new() };
         Some(Selected { ty, want, fields, text, other_fields: OnceCell::new() })
     }
 

@@ -1,10 +1,11 @@
 //! Finding and parsing the files that may hold GraphQL.
 
 use github_to_mcp_schema::{Diagnostic, Discovery, Input, Scope, SkipReason, SourceFile, has_extension};
+use heck::ToSnakeCase;
 use rayon::prelude::*;
 
 use crate::model::Document;
-use crate::{introspection, syntax};
+use crate::{grouping, introspection, syntax};
 
 const EXTENSIONS: &[&str] = &["graphql", "graphqls", "gql"];
 /// How much of a JSON file is read to tell whether it is an introspection result.
@@ -46,6 +47,17 @@ pub(crate) fn parse_all<'a>(files: &'a [SourceFile], input: &Input<'_>) -> (Vec<
         |file| if is_introspection(file) { introspection::parse(file, input) } else { syntax::parse(file, input) };
     let (documents, diagnostics): (Vec<_>, Vec<_>) = files.par_iter().map(parse).unzip();
     (documents, diagnostics.concat())
+}
+
+/// Whether a file such as `client-schema.graphql` builds on a server's schema to describe a client's own state.
+/// Taken for a part of that schema, it would put fields into operations that the server does not know.
+pub(crate) fn is_client_state(document: &Document<'_>) -> bool {
+    let file_name = document.file.path().rsplit('/').next().unwrap_or_default().to_snake_case();
+    let Some(word) = file_name.split('_').find(|word| matches!(*word, "client" | "local")) else { return false };
+    let types = &document.definitions.types;
+    let mut names = types.iter().flat_map(|ty| ty.members.iter().map(|member| member.name).chain([ty.name]));
+    let is_its_subject = names.any(|name| name != "clientMutationId" && name.to_ascii_lowercase().contains(word));
+    !is_its_subject && grouping::lack_types(std::slice::from_ref(document))
 }
 
 fn may_hold_graphql(path: &str, input: &Input<'_>) -> bool {

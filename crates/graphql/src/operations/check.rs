@@ -100,6 +100,7 @@ impl<'s> Checker<'s> {
 
         let result = field.ty.name;
         match selected.selections.is_empty() {
+            false if field.paging.is_some() => Ok(()),
             true if schema.composite(result).is_some() => Err(format!("{on}.{name} needs a selection")),
             false if schema.is_leaf(result) => Err(format!("{on}.{name} takes no selection")),
             _ => self.selections(result, &selected.selections, variables),

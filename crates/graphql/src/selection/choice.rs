@@ -1,8 +1,8 @@
 //! Which fields of a type to ask for.
 
-use super::shape::{self, Part, Shape};
+use super::shape::{self, Part, Rank, Shape};
 use super::{Detail, Selector, Want};
-use crate::model::{Member, Operation};
+use crate::model::{Kind, Member, Operation};
 use crate::schema::TypeIndex;
 
 /// The leaves that identify a related entity.
@@ -20,20 +20,23 @@ const FRAGMENT_LEAVES: (usize, usize) = (96, 12);
 const IDENTITY_FRAGMENTS: usize = 8;
 
 impl<'s> Selector<'s> {
-    pub(super) fn leaves(&self, shape: &Shape<'s>, want: Want, detail: Detail) -> Vec<&'s Member<'s>> {
-        let count = match (want, shape.identifying()) {
-            (Want::Whole { .. }, _) if detail == Detail::Bare => {
+    pub(super) fn leaves(&self, ty: TypeIndex, want: Want, detail: Detail) -> Vec<&'s Member<'s>> {
+        let shape = self.shape(ty);
+        let (identifiers, identifying) = (shape.count(..=Rank::Identifier), shape.count(..Rank::Summary));
+        let (telling, open) = (shape.count(..=Rank::Count), shape.count(..Rank::Secret));
+        let is_value = self.schema.types[ty].kind == Kind::Object && identifiers == 0 && open <= VALUE_LEAVES;
+        shape.best_leaves(match want {
+            Want::Whole { .. } if detail == Detail::Bare => {
                 let longest = shape.leaves.iter().map(|(field, _)| field.name.len() + 1).max().unwrap_or(1);
                 self.room * 3 / 4 / longest
             }
-            (Want::Whole { .. }, _) => usize::MAX,
-            (Want::Summary { leaves }, _) => leaves,
-            (Want::Identity { .. }, _) if !shape.has_identifier() && shape.leaves.len() <= VALUE_LEAVES => VALUE_LEAVES,
-            (Want::Identity { .. }, _) if shape.part == Part::Wrapper => VALUE_LEAVES,
-            (Want::Identity { .. }, (count, true)) => count.min(IDENTITY_LEAVES),
-            (Want::Identity { .. }, (_, false)) => IDENTITY_LEAVES,
-        };
-        shape.best_leaves(count)
+            Want::Whole { .. } => usize::MAX,
+            Want::Summary { leaves } if open > leaves && telling >= IDENTITY_LEAVES => telling.min(leaves),
+            Want::Summary { leaves } => open.min(leaves),
+            Want::Identity { .. } if is_value || shape.part == Part::Wrapper => open.min(VALUE_LEAVES),
+            Want::Identity { .. } if identifying == identifiers => open.min(IDENTITY_LEAVES),
+            Want::Identity { .. } | Want::Names => identifying.min(IDENTITY_LEAVES),
+        })
     }
 
     /// The object fields to follow, with how much of each to ask for.
@@ -42,7 +45,7 @@ impl<'s> Selector<'s> {
         let related = shape.children.iter().copied().filter(|&(field, child)| self.is_related(field, child));
         let identify = |hops: u8| move |(field, child)| (field, child, Want::Identity { hops: hops.min(RELATED_HOPS) });
         match (want, shape.part) {
-            (Want::Whole { hops: 0 } | Want::Identity { hops: 0 }, _) => Vec::new(),
+            (Want::Whole { hops: 0 } | Want::Identity { hops: 0 } | Want::Names, _) => Vec::new(),
             (Want::Whole { hops }, Part::Connection) => {
                 let page = self.page_field(shape);
                 let choose = |&(field, child): &(&'s Member<'s>, TypeIndex)| match field.name {
@@ -56,14 +59,16 @@ impl<'s> Selector<'s> {
             (_, _) if detail > Detail::Full => Vec::new(),
             (Want::Whole { hops }, Part::Entity) => related.map(identify(hops - 1)).collect(),
             (Want::Summary { .. }, _) => {
-                let is_owner = |(field, _): &(&Member<'_>, _)| {
-                    !field.ty.is_list() && (field.ty.is_non_null() || matches!(field.name, "author" | "owner"))
+                let is_owner = |&(field, child): &(&Member<'_>, TypeIndex)| {
+                    let is_certain = field.ty.is_non_null() || matches!(field.name, "author" | "owner");
+                    is_certain && !field.ty.is_list() && self.shape(child).part == Part::Entity
                 };
                 related.filter(is_owner).take(SUMMARY_OBJECTS).map(identify(0)).collect()
             }
-            (Want::Identity { hops }, Part::Wrapper) if shape.children.len() <= WRAPPED_OBJECTS => {
-                related.map(identify(hops - 1)).collect()
-            }
+            (Want::Identity { hops }, Part::Wrapper) if shape.children.len() <= WRAPPED_OBJECTS => related
+                .filter(|&(_, child)| self.schema.types[child].kind != Kind::Interface)
+                .map(identify(hops - 1))
+                .collect(),
             (Want::Identity { .. }, _) => Vec::new(),
         }
     }
@@ -76,7 +81,8 @@ impl<'s> Selector<'s> {
             Want::Whole { .. } if detail == Detail::Bare => None,
             Want::Whole { .. } if count <= WRAPPED_OBJECTS && detail == Detail::Full => Some(want),
             Want::Whole { .. } if share > IDENTITY_LEAVES => Some(Want::Summary { leaves: share }),
-            Want::Whole { .. } => Some(Want::Identity { hops: 0 }),
+            Want::Whole { .. } if share > 1 => Some(Want::Identity { hops: 0 }),
+            Want::Whole { .. } => Some(Want::Names),
             _ if count > IDENTITY_FRAGMENTS || !self.shape(ty).leaves.is_empty() => None,
             _ => Some(Want::Identity { hops: 0 }),
         }

@@ -1,5 +1,10 @@
 //! What part a type plays in a result, and which of its fields say the most, judged by naming conventions.
 
+use std::ops::RangeBounds;
+
+use rustc_hash::FxHashSet;
+
+use super::Secrets;
 use crate::model::Member;
 use crate::schema::{Schema, Type, TypeIndex};
 
@@ -40,8 +45,10 @@ const PAGING_ARGUMENTS: &[&str] = &[
     "pagination",
 ];
 const PAYLOAD_SUFFIXES: &[&str] = &["payload", "response", "result", "results", "output", "edge"];
-/// Other renderings of a field are left out only while they are under one in this many leaves.
-const RENDERINGS_SHARE: usize = 6;
+const SECRET_SUFFIXES: &[&str] = &["password", "passwordhash", "secret", "token", "privatekey", "apikey"];
+const RENDERING_SUFFIXES: &[&str] = &["HTML", "Html", "_html", "Text"];
+/// At most one in this many of a type's leaves is left out as unwanted: where more are, they are its substance.
+const UNWANTED_SHARE: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Part {
@@ -62,6 +69,7 @@ pub(super) enum Rank {
     Count,
     Other,
     Flag,
+    Secret,
 }
 
 /// The fields of a type that can be selected as they are.
@@ -72,7 +80,7 @@ pub(super) struct Shape<'s> {
 }
 
 impl<'s> Shape<'s> {
-    pub(super) fn of(ty: &Type<'s>, schema: &Schema<'s>) -> Self {
+    pub(super) fn of(ty: &Type<'s>, schema: &Schema<'s>, secrets: Secrets) -> Self {
         let own_name = plain(ty.name);
         let (mut leaves, mut children) = (Vec::new(), Vec::new());
         for &field in ty.members.iter().filter(|field| is_selectable(field)) {
@@ -82,7 +90,6 @@ impl<'s> Shape<'s> {
                 leaves.push((field, rank(field, &own_name)));
             }
         }
-        drop_renderings(&mut leaves);
 
         let has = |name: &str| children.iter().any(|(field, _)| field.name == name);
         let best = leaves.iter().map(|(_, rank)| *rank).min();
@@ -94,6 +101,7 @@ impl<'s> Shape<'s> {
             Some(Rank::Name(_)) if !is_payload => Part::Entity,
             _ => Part::Wrapper,
         };
+        drop_unwanted(&mut leaves, secrets == Secrets::Hidden && part == Part::Entity);
         Self { part, leaves, children }
     }
 
@@ -112,17 +120,9 @@ impl<'s> Shape<'s> {
         places.into_iter().map(|place| self.leaves[place].0).collect()
     }
 
-    pub(super) fn has_identifier(&self) -> bool {
-        self.leaves.iter().any(|(_, rank)| *rank == Rank::Identifier)
-    }
-
-    /// How many leaves are an identifier or a name, and whether any is a name.
-    pub(super) fn identifying(&self) -> (usize, bool) {
-        let ranks = self.leaves.iter().map(|(_, rank)| *rank);
-        (
-            ranks.clone().filter(|rank| *rank < Rank::Summary).count(),
-            ranks.into_iter().any(|r| matches!(r, Rank::Name(_))),
-        )
+    /// How many leaves have a rank within `ranks`.
+    pub(super) fn count(&self, ranks: impl RangeBounds<Rank>) -> usize {
+        self.leaves.iter().filter(|(_, rank)| ranks.contains(rank)).count()
     }
 }
 
@@ -132,7 +132,7 @@ pub(super) fn is_offered(field: &Member<'_>) -> bool {
 }
 
 fn is_selectable(field: &Member<'_>) -> bool {
-    is_offered(field) && !field.arguments.iter().any(Member::is_required)
+    is_offered(field) && field.paging.is_none() && !field.arguments.iter().any(Member::is_required)
 }
 
 pub(super) fn is_paged(field: &Member<'_>) -> bool {
@@ -154,12 +154,16 @@ fn rank(field: &Member<'_>, type_name: &str) -> Rank {
     let name = plain(field.name);
     if field.ty.name == "Boolean" {
         Rank::Flag
+    } else if SECRET_SUFFIXES.iter().any(|suffix| name.ends_with(suffix)) {
+        Rank::Secret
     } else if field.ty.is_list() {
         Rank::Other
     } else if IDENTIFIERS.contains(&name.as_str()) || name.strip_prefix(type_name) == Some("id") {
         Rank::Identifier
     } else if let Some(place) = NAMES.iter().position(|known| *known == name) {
         Rank::Name(place)
+    } else if field.name.starts_with("nameWith") || name == "fullpath" {
+        Rank::Name(NAMES.len())
     } else if SUMMARIES.contains(&name.as_str()) {
         Rank::Summary
     } else if name.ends_with("count") {
@@ -169,15 +173,18 @@ fn rank(field: &Member<'_>, type_name: &str) -> Rank {
     }
 }
 
-/// `bodyHTML` beside `body` doubles a reply and adds nothing.
-fn drop_renderings(leaves: &mut Vec<(&Member<'_>, Rank)>) {
-    let stem = |name| ["HTML", "Html", "_html", "Text"].iter().find_map(|suffix| str::strip_suffix(name, suffix));
-    if leaves.len() < RENDERINGS_SHARE || leaves.iter().all(|(field, _)| stem(field.name).is_none()) {
-        return;
-    }
-    let names: rustc_hash::FxHashSet<&str> = leaves.iter().map(|(field, _)| field.name).collect();
-    let is_rendering = |name| stem(name).is_some_and(|stem| names.contains(stem));
-    if leaves.iter().filter(|(field, _)| is_rendering(field.name)).count() * RENDERINGS_SHARE <= leaves.len() {
-        leaves.retain(|(field, _)| !is_rendering(field.name));
-    }
+/// Drops secrets, and then other renderings of a field: `bodyHTML` beside `body` doubles a reply and adds nothing.
+fn drop_unwanted(leaves: &mut Vec<(&Member<'_>, Rank)>, hides_secrets: bool) {
+    let least = leaves.len() - leaves.len() / UNWANTED_SHARE;
+    let names: FxHashSet<&str> = leaves.iter().map(|(field, _)| field.name).collect();
+    let is_rendering = |name: &str| {
+        RENDERING_SUFFIXES.iter().any(|suffix| name.strip_suffix(suffix).is_some_and(|stem| names.contains(stem)))
+    };
+    let mut drop_if_few = |is_unwanted: &dyn Fn(&str, Rank) -> bool| {
+        if leaves.iter().filter(|(field, rank)| !is_unwanted(field.name, *rank)).count() >= least {
+            leaves.retain(|(field, rank)| !is_unwanted(field.name, *rank));
+        }
+    };
+    drop_if_few(&|_, rank| hides_secrets && rank == Rank::Secret);
+    drop_if_few(&|name, _| is_rendering(name));
 }

@@ -7,6 +7,7 @@ use apollo_parser::cst::{self, CstNode};
 use apollo_parser::{SyntaxKind as S, SyntaxNode};
 
 use crate::model::{Definitions, Kind, Literal, Member, Operation, TypeDefinition, TypeReference};
+use crate::paging::Paging;
 
 /// Finds the parsed text again in its file, so that the model borrows names and copies none.
 pub(super) struct Lowering<'a> {
@@ -127,19 +128,29 @@ impl<'a> Lowering<'a> {
                 S::ARGUMENTS_DEFINITION => member.arguments = self.members(&child),
                 S::NAMED_TYPE | S::LIST_TYPE | S::NON_NULL_TYPE => member.ty = self.type_reference(child),
                 S::DEFAULT_VALUE => member.default = child.first_child().map(|value| Box::new(self.literal(&value))),
-                S::DIRECTIVES => {
-                    for directive in child.children() {
-                        match self.name(&directive) {
-                            "deprecated" => member.deprecation = self.string_below(&directive).or(Some("".into())),
-                            "inaccessible" => member.is_inaccessible = true,
-                            _ => {}
-                        }
-                    }
-                }
+                S::DIRECTIVES => child.children().for_each(|directive| self.apply(&directive, &mut member)),
                 _ => {}
             }
         }
+        // `_` holds the place of a type that the server generates, whose name no operation could state.
+        member.arguments.retain(|argument| argument.ty.name != "_" || argument.is_required());
         member
+    }
+
+    fn apply(&self, directive: &SyntaxNode, member: &mut Member<'a>) {
+        let argument = |name: &str| {
+            let found = directive.last_child()?.children().find(|argument| self.name(argument) == name)?;
+            Some(self.literal(&found.last_child()?))
+        };
+        match self.name(directive) {
+            "deprecated" => member.deprecation = self.string_below(directive).or(Some("".into())),
+            "inaccessible" => member.is_inaccessible = true,
+            name => {
+                if let Some(paging) = Paging::of(name, || argument("type")) {
+                    paging.apply(member, argument("defaultCount"));
+                }
+            }
+        }
     }
 
     fn type_reference(&self, outermost: SyntaxNode) -> TypeReference<'a> {

@@ -101,8 +101,10 @@ fn keywords(text: &str) -> impl Iterator<Item = (&str, usize)> {
                     || depth == 0 && !before.is_some_and(|before| before.awaits_name() || before.text == "on"));
             follows_keyword = starts || follows_keyword && before.is_some_and(|before| before.text == "extend");
             depth = if starts { 0 } else { token.nesting_after(depth) };
-            let is_complete = next.is_some_and(|next| {
-                next.is(TokenKind::Name) || next.is(TokenKind::At) || !["type", "input", "enum"].contains(&token.text)
+            let is_complete = next.is_some_and(|next| match token.text {
+                "schema" => next.is(TokenKind::LCurly) || next.is(TokenKind::At),
+                "directive" => next.is(TokenKind::At),
+                keyword => next.is(TokenKind::Name) || EXECUTABLE.contains(&keyword),
             });
             if starts && is_complete {
                 let description = before.filter(|before| before.is(TokenKind::StringValue));
