@@ -7,6 +7,7 @@ mod product;
 mod report;
 mod scale;
 mod servers;
+mod serving;
 mod walk;
 
 use anyhow::{Context, Result, ensure};
@@ -22,6 +23,11 @@ const GROUPS: &[(&str, Group)] = &[
     ("servers", servers::run),
     ("walk", walk::run),
     ("scale", scale::run),
+    ("start", serving::start),
+    ("http", serving::http),
+    ("search", serving::search),
+    ("calls", serving::calls),
+    ("ranking", serving::ranking),
 ];
 
 fn main() -> Result<()> {

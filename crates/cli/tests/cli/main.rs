@@ -3,7 +3,11 @@
 #![cfg(all(feature = "universal", feature = "openapi"))]
 
 mod cache;
+#[cfg(feature = "serve")]
+mod config;
 mod git;
 mod list;
 mod sandbox;
+#[cfg(all(feature = "serve", unix))]
+mod serving;
 mod show;

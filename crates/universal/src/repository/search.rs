@@ -59,6 +59,8 @@ impl Repository {
             for (path, matches) in batch.iter().zip(found.ok_or(RepositoryError::Cancelled)?) {
                 match matches {
                     Ok(matches) => matches.iter().for_each(|line| page.push(line)),
+                    // The file has gone since the listing, or its content hides it, as a private key's does.
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                     Err(error) => unsearched.push(format!("{}: {error}", self.shown(path))),
                 }
             }

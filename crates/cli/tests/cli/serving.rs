@@ -1,0 +1,125 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Run, Sandbox, api};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_github-to-mcp");
+
+/// A folder `shop` with an API whose operations are `GET /look` and `DELETE /wipe`.
+fn shop() -> Sandbox {
+    let mut document: Value = serde_json::from_str(&api(&["look"])).unwrap();
+    document["servers"] = json!([{"url": "https://shop.example/v1"}]);
+    document["paths"]["/wipe"] = json!({"delete": {"operationId": "wipe"}});
+    let sandbox = Sandbox::new();
+    sandbox.write("shop/openapi.json", document.to_string());
+    sandbox.write("shop/README.md", "# Shop\n");
+    sandbox
+}
+
+fn run_with_token(sandbox: &Sandbox, arguments: &[&str]) -> Run {
+    let run = Run::from(sandbox.command(arguments).env("TOKEN", "s3cret-value").output().unwrap());
+    assert!(!run.stdout.contains("s3cret") && !run.stderr.contains("s3cret"), "{}{}", run.stdout, run.stderr);
+    run
+}
+
+/// The names that `serve` lists, and the result of each call. The server must then end by itself.
+fn session(sandbox: &Sandbox, arguments: &[&str], calls: &[Value]) -> (Vec<String>, Vec<Value>) {
+    let mut command = sandbox.command(&[&["serve"], arguments].concat());
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let mut ask = |method: &str, params: &Value| {
+        writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})).unwrap();
+        serde_json::from_str::<Value>(&output.next().unwrap().unwrap()).unwrap()["result"].take()
+    };
+    let client = json!({"name": "test", "version": "1"});
+    ask("initialize", &json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}));
+    let listing = ask("tools/list", &json!({}));
+    let results = calls.iter().map(|call| ask("tools/call", call)).collect();
+    drop(input);
+    assert!(server.wait().unwrap().success() && output.next().is_none());
+    (listing["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap().into()).collect(), results)
+}
+
+#[test]
+fn filters_bind_the_gateway_too() {
+    let flags = ["shop", "--no-universal", "--read-only", "--expose", "search"];
+    let (names, results) = session(&shop(), &flags, &[json!({"name": "describe_tool", "arguments": {"name": "wipe"}})]);
+    assert_eq!(names, ["search_tools", "describe_tool", "call_read_only_tool"]);
+    assert_eq!(results[0]["content"][0]["text"], "there is no tool \"wipe\"");
+}
+
+#[test]
+fn a_one_file_source_exposes_no_neighbour() {
+    assert_eq!(session(&shop(), &["shop/openapi.json"], &[]).0, ["look", "wipe"]);
+}
+
+#[test]
+fn the_universal_tools_see_no_secret_and_nothing_outside() {
+    let sandbox = shop();
+    let key = format!("-----BEGIN PRIVATE KEY-----\nneedle{}\n-----END PRIVATE KEY-----\n", "A".repeat(58));
+    let files = [("outside", "needle"), ("shop/.env", "needle"), ("shop/ignored", "needle"), ("shop/deploy", &key)];
+    files.iter().for_each(|(path, text)| sandbox.write(path, text));
+    sandbox.write("shop/.gitignore", "ignored");
+    std::os::unix::fs::symlink(sandbox.path("outside"), sandbox.path("shop/link")).unwrap();
+    for path in ["../outside", ".env", "ignored", "deploy", "link"] {
+        let run = sandbox.run(&["call", "shop", "read_file", "--args", &json!({"path": path}).to_string()]);
+        assert_eq!((run.status, &*run.stdout), (1, ""), "{path}");
+    }
+    assert_eq!(
+        sandbox.run(&["call", "shop", "search_code", "--args", r#"{"query": "needle"}"#]).stdout,
+        "No matches.\n"
+    );
+}
+
+#[test]
+fn a_run_servers_tools_are_filtered_and_called_under_their_own_names() {
+    let sandbox = shop();
+    sandbox.write("inner/README.md", "# Inner\n");
+    let command = format!("'{BINARY}' serve inner");
+    let flags = ["shop", "--run", &command, "--include-tools", "get_readme*"];
+    let (names, results) =
+        session(&sandbox, &flags, &[json!({"name": "get_readme_2"}), json!({"name": "list_files_2"})]);
+    assert_eq!(names, ["get_readme", "get_readme_2"]);
+    assert_eq!((&results[0]["content"][0]["text"], &results[1]), (&json!("# Inner\n"), &Value::Null));
+}
+
+#[test]
+fn a_run_command_inherits_no_credential() {
+    let sandbox = shop();
+    let flags = ["--base-url", "https://shop.example", "--auth-env", "TOKEN", "--run", "echo \"[$TOKEN]\" >&2"];
+    let run = run_with_token(&sandbox, &[&["serve", "shop"], &flags[..]].concat());
+    run.assert_refused("did not start an MCP server");
+    assert!(run.stderr.contains("[]"));
+}
+
+#[test]
+fn a_credential_with_no_origin_is_refused_with_the_whole_command() {
+    let run = run_with_token(&shop(), &["serve", "shop", "--auth-env", "TOKEN", "--header", "X-Key: s3cret"]);
+    run.assert_refused("serve shop --auth-env TOKEN --header 'X-Key: [hidden]' --base-url https://shop.example/v1\n");
+}
+
+#[test]
+fn wrong_usage_ends_with_status_2_and_repeats_no_secret() {
+    let sandbox = shop();
+    let cases: [(&[&str], &str); 6] = [
+        (&["serve", "./missing"], "no such file or folder"),
+        (&["serve", "shop", "--http", "0.0.0.0:0"], "--token-env"),
+        (&["serve", "shop", "--auth-env", "UNSET_TOKEN"], "UNSET_TOKEN is not set"),
+        (&["serve", "shop", "--auth-env", "s3cret"], "and not the secret"),
+        (&["serve", "shop", "--base-url", "https://me:s3cret@shop.example"], "cannot hold credentials"),
+        (&["call", "shop", "loook"], "did you mean look?"),
+    ];
+    cases.iter().for_each(|(arguments, message)| run_with_token(&sandbox, arguments).assert_refused(message));
+}
+
+#[test]
+fn a_dry_run_prints_the_request_or_fails_on_its_arguments() {
+    let call = ["call", "shop", "wipe", "--dry-run", "--base-url", "https://shop.example", "--auth-env", "TOKEN"];
+    assert_eq!(
+        run_with_token(&shop(), &call).stdout,
+        "DELETE https://shop.example/wipe\nauthorization: Bearer [hidden]\n"
+    );
+    assert_eq!(run_with_token(&shop(), &[&call[..], &["--args", r#"{"all": true}"#]].concat()).status, 1);
+}

@@ -1,0 +1,34 @@
+//! A loopback API with one operation, which costs next to nothing.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::thread;
+
+pub const DOCUMENT: &str = r#"{"openapi": "3.0.3", "info": {"title": "Lamps", "version": "1"}, "paths": {"/lamps/{id}": {
+    "get": {"operationId": "lamp", "responses": {"200": {"description": "The lamp"}}, "parameters": [
+        {"name": "id", "in": "path", "required": true, "schema": {"type": "integer"}},
+        {"name": "fields", "in": "query", "schema": {"type": "string"}}]}}}}"#;
+pub const TOOL: &str = "lamp";
+/// A word of every reply.
+pub const PROOF: &str = "anglepoise";
+
+/// Serves until this process ends, and returns the URL.
+pub fn start() -> io::Result<String> {
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    let url = format!("http://{}", listener.local_addr()?);
+    thread::spawn(move || listener.incoming().flatten().for_each(|stream| drop(thread::spawn(|| answer(stream)))));
+    Ok(url)
+}
+
+fn answer(stream: TcpStream) -> io::Result<()> {
+    let body = format!(r#"{{"id":7,"kind":"{PROOF}","lit":true}}"#);
+    let reply =
+        format!("HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+    stream.set_nodelay(true)?;
+    for line in BufReader::new(&stream).lines() {
+        if line?.is_empty() {
+            (&stream).write_all(reply.as_bytes())?;
+        }
+    }
+    Ok(())
+}
