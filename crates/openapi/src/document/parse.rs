@@ -37,7 +37,9 @@ impl Plan {
         match (self, key) {
             (_, MERGE_KEY) => Step::Now(self),
             (Self::Whole, "responses") => Step::Now(Self::Responses),
-            (Self::Whole, "example" | "examples" | "callbacks" | "externalDocs") => Step::Later(Self::Whole),
+            (Self::Whole, "default" | "example" | "examples" | "callbacks" | "externalDocs") => {
+                Step::Later(Self::Whole)
+            }
             (Self::Whole, _) if !key.starts_with("x-") => Step::Now(Self::Whole),
             (Self::Root, "paths" | "components") => Step::Now(Self::Sections),
             (Self::Sections, "examples") => Step::Later(Self::Shallow),
@@ -143,19 +145,21 @@ impl<'j> Parser<'j> {
     }
 
     fn object(&mut self, plan: Plan, levels: u8) -> Result<Node, JiterError> {
-        let (json, first) = (self.json, self.members.len());
+        let (json, first, mut merged) = (self.json, self.members.len(), Vec::new());
         let mut next = self.jiter.known_object()?.map(|key| Str::new(key, json));
         while let Some(key) = next {
             let name = key.get(json);
             let value = self.next_value(plan.for_member(name), levels)?;
             if name == MERGE_KEY {
-                // Merged members go first, so that the mapping's own replace them.
-                let merged = self.merged(value, plan, levels);
-                self.members.splice(first..first, merged);
+                merged.extend(self.merged(value, plan, levels));
             } else {
                 self.members.push((key, value));
             }
             next = self.jiter.next_key()?.map(|key| Str::new(key, json));
+        }
+        if !merged.is_empty() {
+            // Merged members go first, so that the mapping's own replace them.
+            self.members.splice(first..first, merged);
         }
         Ok(Node::object(self.members.drain(first..), json))
     }
