@@ -40,7 +40,11 @@ impl Extraction {
     /// Adds everything in `other` at the end, renaming nothing.
     pub fn append(&mut self, other: Self) {
         self.providers.extend(other.providers);
-        self.tools.extend(other.tools);
+        if self.tools.is_empty() {
+            self.tools = other.tools;
+        } else {
+            self.tools.extend(other.tools);
+        }
         self.diagnostics.extend(other.diagnostics);
     }
 }

@@ -59,7 +59,7 @@ impl Default for Limits {
             file_bytes: 128 * MIB,
             source_bytes: 16 * MIB,
             nesting: 256,
-            yaml_alias_bytes: 64 * MIB,
+            yaml_alias_bytes: 16 * MIB,
             reference_fan_out: 4096,
             schema_bytes: 32 * KIB,
             output_bytes: 384 * MIB,

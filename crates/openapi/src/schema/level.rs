@@ -137,11 +137,10 @@ impl<'c, 'a, 'd> Level<'c, 'a, 'd> {
 
     /// Sets the default, if it can be read as one of `types`.
     pub(super) fn default(&self, schema: &mut Schema, types: Types) {
-        let default = self
-            .all("default")
-            .next_back()
-            .and_then(|value| values::coerce(value, types))
-            .map(|value| Json::new(&value));
+        let budget = self.converter.resolver.limits().schema_bytes;
+        let stated =
+            self.all("default").next_back().filter(|value| value.source().is_none_or(|text| text.len() < budget));
+        let default = stated.and_then(|value| values::coerce(value, types)).map(|value| Json::new(&value));
         if let Some(default) = default.filter(|default| schema.values.is_empty() || schema.values.contains(default)) {
             schema.set(Keyword::Default, default);
         }
