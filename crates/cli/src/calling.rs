@@ -6,8 +6,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use github_to_mcp_core::names;
-use github_to_mcp_serve::{Backends, Credential, Header, OwnServer, Secret, Settings, SetupError, Toolbox};
+use github_to_mcp_core::{Repository, names};
+use github_to_mcp_serve::{
+    Backends, Credential, Header, OwnServer, Repository as Folder, Secret, Settings, SetupError, Toolbox,
+};
 use tokio::runtime::Runtime;
 
 use crate::filter::FilterArgs;
@@ -147,20 +149,31 @@ impl ToolboxArgs {
     ) -> Result<Option<Toolbox>> {
         let repository = self.source_args.open(source)?;
         let mut extraction = self.filter.extract_all(&repository);
-        let mut backends = Backends::default();
+        let mut backends = Backends::default().with_repository(self.opener(source, &repository, &settings));
         if let Some(command) = own_server {
             let start = async { tokio::time::timeout(settings.timeout, OwnServer::start(command)).await };
             let server = runtime.block_on(start).context("the --run command did not answer within --timeout")??;
             server.replace_tools(&mut extraction);
             names::assign(&mut extraction.tools, self.filter.max_name_length);
-            backends.own_server = Some(server);
+            backends = backends.with_own_server(server);
         }
         self.filter.choose(&mut extraction)?;
         if self.filter.report(&extraction) == Outcome::Failed {
             return Ok(None);
         }
-        (backends.files, backends.folder) = (Some(repository.files_in_scope()), repository.scope().path().to_owned());
         Toolbox::new(extraction, backends, settings).map(Some).map_err(with_command)
+    }
+
+    /// Working files are opened anew for each call, since the assistant may have added some. A commit stays as it is.
+    fn opener(&self, source: &Path, first: &Repository, settings: &Settings) -> impl Fn() -> Folder + use<> {
+        let (source_args, source, limits) = (self.source_args.clone(), source.to_owned(), settings.limits.clone());
+        let (files, folder) = (first.files_in_scope(), first.scope().path().to_owned());
+        let may_change = first.commit().is_none();
+        move || {
+            // A folder that has gone must not be taken for `owner/repo`.
+            let fresh = (may_change && source.is_dir()).then(|| source_args.open(&source).ok()).flatten();
+            Folder::new(fresh.map_or_else(|| files.clone(), |fresh| fresh.files_in_scope()), &folder, limits.clone())
+        }
     }
 }
 

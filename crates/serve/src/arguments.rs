@@ -57,6 +57,7 @@ impl Checker {
                 errors.filter(|error| !matches!(error.kind(), ValidationErrorKind::BacktrackLimitExceeded { .. }));
             faults.extend(errors.take(MAX_FAULTS).map(|error| clip(&describe(&error), MAX_FAULT_BYTES)));
         }
+        drop_zero_fractions(&mut arguments);
         match arguments {
             Value::Object(arguments) if faults.is_empty() => Ok(arguments),
             _ => Err(Failure(format!("The arguments are not valid, so nothing was done:\n- {}", faults.join("\n- ")))),
@@ -71,6 +72,20 @@ impl Checker {
             near => did_you_mean(near),
         };
         Some(clip(&format!("there is no argument {name:?}{hint}"), MAX_FAULT_BYTES))
+    }
+}
+
+/// JSON Schema takes `5.0` for an integer, and most APIs' parsers do not.
+fn drop_zero_fractions(value: &mut Value) {
+    const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
+        Value::Object(fields) => fields.values_mut().for_each(drop_zero_fractions),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < EXACT) {
+                *value = (whole as i64).into();
+            }
+        }
     }
 }
 

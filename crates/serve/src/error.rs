@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::net::SocketAddr;
 
@@ -36,7 +37,7 @@ pub enum SetupError {
 }
 
 fn path_options(paths: &[String]) -> String {
-    paths.iter().map(|path| format!("\n  --path {path:?}")).collect()
+    paths.iter().map(|path| format!("\n  --path {}", shell_word(path))).collect()
 }
 
 /// Why a call was not made.
@@ -73,6 +74,11 @@ impl Failure {
     pub(crate) fn of_argument(self, argument: &str) -> Self {
         Self(format!("{argument}: {self}"))
     }
+}
+
+/// Text from a repository, quoted for a flag that the user may paste into a shell.
+pub(crate) fn shell_word(text: &str) -> Cow<'_, str> {
+    shlex::try_quote(text).unwrap_or_default()
 }
 
 pub(crate) fn did_you_mean(near: &[impl AsRef<str>]) -> String {

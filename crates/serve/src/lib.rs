@@ -33,6 +33,7 @@ mod settings;
 mod toolbox;
 
 pub use error::{CallError, SetupError};
+pub use github_to_mcp_universal::Repository;
 pub use outcome::{Outcome, Part};
 pub use own_server::OwnServer;
 pub use server::{HttpListener, Server};

@@ -52,7 +52,12 @@ impl OwnServer {
                 Err(ClientInitializeError::JsonRpcError(_)) if is_first_try => {
                     lifecycle = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] };
                 }
-                Err(error) => return Err(failed(&error)),
+                Err(error) => {
+                    return Err(match tokio::time::timeout(GRACE, process.wait()).await {
+                        Ok(Ok(status)) if !status.success() => SetupError::OwnServer(format!("it ended with {status}")),
+                        _ => failed(&error),
+                    });
+                }
             }
         }
     }
@@ -131,5 +136,21 @@ fn strip_header_marks(schema: &mut Value) {
             keywords.values_mut().for_each(strip_header_marks);
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_listed_tool_keeps_its_annotations_and_loses_its_header_marks() {
+        let schema = json!({"properties": {"region": {"x-mcp-header": "Region"}, "x-mcp-header": {}}});
+        let listed = json!({"name": "a", "inputSchema": schema, "annotations": {"readOnlyHint": true}});
+        let tool = convert(&serde_json::from_value(listed).unwrap(), Source::Mcp);
+        assert_eq!(tool.input_schema.as_json(), r#"{"properties":{"region":{},"x-mcp-header":{}}}"#);
+        assert_eq!(tool.annotations.read_only_hint, Some(true));
     }
 }

@@ -8,7 +8,7 @@ mod setup;
 use std::sync::{Arc, OnceLock};
 
 use github_to_mcp_schema::call::RepositoryOperation;
-use github_to_mcp_schema::{Call, Cancel, Files, Tool, names};
+use github_to_mcp_schema::{Call, Cancel, Tool, names};
 use github_to_mcp_universal::Repository;
 use rmcp::model::ContentBlock;
 use serde_json::{Map, Value};
@@ -25,14 +25,26 @@ use crate::{CallError, Outcome, OwnServer};
 
 /// What the tools that are not API calls run on. A tool whose backend is missing is left out.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Backends {
-    /// The repository, for the universal tools.
-    pub files: Option<Arc<dyn Files>>,
-    /// The folder of `files` that they see; empty for all of it.
-    pub folder: String,
-    /// The server of the tools from code.
-    pub own_server: Option<OwnServer>,
+    files: Option<OpenRepository>,
+    own_server: Option<OwnServer>,
+}
+
+type OpenRepository = Arc<dyn Fn() -> Repository + Send + Sync>;
+
+impl Backends {
+    /// Runs the universal tools on what `open` returns. It is asked at each call, so that it can show a working
+    /// folder as it is by then.
+    #[must_use]
+    pub fn with_repository(self, open: impl Fn() -> Repository + Send + Sync + 'static) -> Self {
+        Self { files: Some(Arc::new(open)), ..self }
+    }
+
+    /// Passes the calls of tools from code on to `server`.
+    #[must_use]
+    pub fn with_own_server(self, server: OwnServer) -> Self {
+        Self { own_server: Some(server), ..self }
+    }
 }
 
 /// The tools of an extraction that can be called. Validators, HTTP clients and the search index are made on first use.
@@ -53,7 +65,7 @@ struct Entry {
 }
 
 enum Backend {
-    Repository(Arc<Repository>, RepositoryOperation),
+    Repository(OpenRepository, RepositoryOperation),
     Api(Url),
     OwnServer(Arc<OwnServer>),
 }
@@ -134,8 +146,8 @@ impl Toolbox {
         let work = async {
             let outcome = match (&entry.backend, &entry.tool.call) {
                 (Backend::Api(url), call) => return self.caller.send(call, entry.request(url, arguments)?).await,
-                (Backend::Repository(repository, operation), _) => {
-                    look(repository.clone(), *operation, entry.check(arguments)?).await
+                (Backend::Repository(open, operation), _) => {
+                    look(open.clone(), *operation, entry.check(arguments)?).await
                 }
                 (Backend::OwnServer(server), Call::Server { name }) => server.call(name, arguments).await,
                 (Backend::OwnServer(_), _) => unreachable!("only a server's tools are given one"),
@@ -168,11 +180,7 @@ impl Toolbox {
 }
 
 /// Runs a universal tool off the async threads, and stops it if this future is dropped.
-async fn look(
-    repository: Arc<Repository>,
-    operation: RepositoryOperation,
-    arguments: Arguments,
-) -> Result<Outcome, Failure> {
+async fn look(open: OpenRepository, operation: RepositoryOperation, arguments: Arguments) -> Result<Outcome, Failure> {
     struct CancelOnDrop(Cancel);
     impl Drop for CancelOnDrop {
         fn drop(&mut self) {
@@ -181,6 +189,6 @@ async fn look(
     }
     let cancel = Cancel::default();
     let _guard = CancelOnDrop(cancel.clone());
-    let finished = tokio::task::spawn_blocking(move || repository.run(operation, arguments, &cancel)).await;
+    let finished = tokio::task::spawn_blocking(move || open().run(operation, arguments, &cancel)).await;
     finished.map_err(Failure::new)?.map(Outcome::text).map_err(Failure::new)
 }

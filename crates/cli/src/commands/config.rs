@@ -74,6 +74,9 @@ impl Args {
         let (program, source) = program.zip(source).context("settings cannot hold a path that is not Unicode")?;
         let name = self.name.clone().unwrap_or_else(|| short_name(&source));
         let entry = self.entry(&name, &program, &self.serve_words(source, &name)?);
+        if self.toolbox.calling.run.is_some() {
+            terminal::say("note: a client runs the --run command in a folder of its own, so write paths in full");
+        }
         terminal::say(format_args!("Add this to {}:", self.client.settings_file()));
         terminal::print(|out| writeln!(out, "{entry}"))?;
         Ok(Outcome::Done)

@@ -1,5 +1,5 @@
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
@@ -24,35 +24,66 @@ fn run_with_token(sandbox: &Sandbox, arguments: &[&str]) -> Run {
     run
 }
 
-/// The names that `serve` lists, and the result of each call. The server must then end by itself.
-fn session(sandbox: &Sandbox, arguments: &[&str], calls: &[Value]) -> (Vec<String>, Vec<Value>) {
-    let mut command = sandbox.command(&[&["serve"], arguments].concat());
-    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
-    let mut ask = |method: &str, params: &Value| {
-        writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})).unwrap();
-        serde_json::from_str::<Value>(&output.next().unwrap().unwrap()).unwrap()["result"].take()
-    };
-    let client = json!({"name": "test", "version": "1"});
-    ask("initialize", &json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}));
-    let listing = ask("tools/list", &json!({}));
-    let results = calls.iter().map(|call| ask("tools/call", call)).collect();
-    drop(input);
-    assert!(server.wait().unwrap().success() && output.next().is_none());
-    (listing["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap().into()).collect(), results)
+/// A running `serve`, past its handshake and its listing.
+struct Session {
+    server: Child,
+    replies: Lines<BufReader<ChildStdout>>,
+    names: Vec<String>,
+}
+
+impl Session {
+    fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+        let mut command = sandbox.command(&[&["serve"], arguments].concat());
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let replies = BufReader::new(server.stdout.take().unwrap()).lines();
+        let mut session = Self { server, replies, names: Vec::new() };
+        let client = json!({"name": "test", "version": "1"});
+        session.ask("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}));
+        let tools = session.ask("tools/list", json!({}))["tools"].take();
+        session.names = tools.as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap().into()).collect();
+        session
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        writeln!(self.server.stdin.as_ref().unwrap(), "{request}").unwrap();
+        serde_json::from_str::<Value>(&self.replies.next().unwrap().unwrap()).unwrap()["result"].take()
+    }
+
+    /// The result's text; `null` for an unknown tool.
+    fn call(&mut self, name: &str, arguments: Value) -> Value {
+        self.ask("tools/call", json!({"name": name, "arguments": arguments}))["content"][0]["text"].clone()
+    }
+}
+
+/// Waiting closes stdin, and the server must then end by itself.
+impl Drop for Session {
+    fn drop(&mut self) {
+        assert!(self.server.wait().unwrap().success() && self.replies.next().is_none());
+    }
+}
+
+#[test]
+fn a_file_that_is_added_while_serving_is_seen() {
+    let sandbox = shop();
+    let mut session = Session::start(&sandbox, &["shop"]);
+    assert_eq!(session.call("search_code", json!({"query": "needle"})), "No matches.");
+    sandbox.write("shop/new.txt", "needle");
+    assert_eq!(session.call("search_code", json!({"query": "needle"})), "new.txt:1: needle\n");
 }
 
 #[test]
 fn filters_bind_the_gateway_too() {
     let flags = ["shop", "--no-universal", "--read-only", "--expose", "search"];
-    let (names, results) = session(&shop(), &flags, &[json!({"name": "describe_tool", "arguments": {"name": "wipe"}})]);
-    assert_eq!(names, ["search_tools", "describe_tool", "call_read_only_tool"]);
-    assert_eq!(results[0]["content"][0]["text"], "there is no tool \"wipe\"");
+    let sandbox = shop();
+    let mut session = Session::start(&sandbox, &flags);
+    assert_eq!(session.names, ["search_tools", "describe_tool", "call_read_only_tool"]);
+    assert_eq!(session.call("describe_tool", json!({"name": "wipe"})), "there is no tool \"wipe\"");
 }
 
 #[test]
 fn a_one_file_source_exposes_no_neighbour() {
-    assert_eq!(session(&shop(), &["shop/openapi.json"], &[]).0, ["look", "wipe"]);
+    assert_eq!(Session::start(&shop(), &["shop/openapi.json"]).names, ["look", "wipe"]);
 }
 
 #[test]
@@ -79,10 +110,10 @@ fn a_run_servers_tools_are_filtered_and_called_under_their_own_names() {
     sandbox.write("inner/README.md", "# Inner\n");
     let command = format!("'{BINARY}' serve inner");
     let flags = ["shop", "--run", &command, "--include-tools", "get_readme*"];
-    let (names, results) =
-        session(&sandbox, &flags, &[json!({"name": "get_readme_2"}), json!({"name": "list_files_2"})]);
-    assert_eq!(names, ["get_readme", "get_readme_2"]);
-    assert_eq!((&results[0]["content"][0]["text"], &results[1]), (&json!("# Inner\n"), &Value::Null));
+    let mut session = Session::start(&sandbox, &flags);
+    assert_eq!(session.names, ["get_readme", "get_readme_2"]);
+    assert_eq!(session.call("get_readme_2", json!({})), "# Inner\n");
+    assert_eq!(session.call("list_files_2", json!({})), Value::Null);
 }
 
 #[test]

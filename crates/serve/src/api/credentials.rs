@@ -6,7 +6,7 @@ use github_to_mcp_schema::call::{HttpApi, Place, SecurityKind, SecurityRequireme
 use http::HeaderName;
 use http::header::{AUTHORIZATION, COOKIE};
 
-use crate::error::Failure;
+use crate::error::{Failure, shell_word};
 use crate::redact::HIDDEN;
 use crate::request::{Request, escape, header_value};
 use crate::{Credential, Settings, SetupError};
@@ -22,7 +22,9 @@ pub(crate) fn check<'a>(credentials: &[Credential], apis: impl Iterator<Item = &
     if credentials.iter().filter(|credential| credential.scheme.is_none()).count() > 1 {
         return Err(SetupError::Invalid("only one --auth-env may be bare; write the others as SCHEME=VARIABLE".into()));
     }
-    let mut known: Vec<&str> = apis.flat_map(|api| &api.security_schemes).map(|scheme| &*scheme.name).collect();
+    let mut apis: Vec<&HttpApi> = apis.collect();
+    apis.dedup_by(|a, b| std::ptr::eq(*a, *b));
+    let mut known: Vec<&str> = apis.iter().flat_map(|api| &api.security_schemes).map(|scheme| &*scheme.name).collect();
     known.extend(["basic", "bearer"]);
     known.sort_unstable();
     known.dedup();
@@ -167,7 +169,8 @@ pub(super) fn hint(settings: &Settings, call: &Call, is_named: bool) -> String {
     let security = Security::of(call);
     let asked = Some(security.named_by(security.requirements())).filter(|schemes| !schemes.is_empty());
     let schemes = asked.unwrap_or_else(|| security.schemes.iter().collect());
-    let mut flags: Vec<String> = schemes.iter().map(|scheme| format!("--auth-env {}=VARIABLE", scheme.name)).collect();
+    let mut flags: Vec<String> =
+        schemes.iter().map(|scheme| format!("--auth-env {}=VARIABLE", shell_word(&scheme.name))).collect();
     if flags.is_empty() {
         flags.push("--auth-env VARIABLE (sent as a bearer token)".into());
     }

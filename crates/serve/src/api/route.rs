@@ -4,6 +4,7 @@ use github_to_mcp_schema::call::{HttpCall, Server};
 use url::Url;
 
 use super::address;
+use crate::error::shell_word;
 use crate::{Address, Settings};
 
 /// Why an operation has no server that may be called. The text says which flag would give it one.
@@ -11,9 +12,9 @@ use crate::{Address, Settings};
 pub(crate) enum NoRoute {
     #[error("the document names no absolute server; add --base-url URL")]
     NoServer,
-    #[error("the document's server is not a public address; add --base-url {0}")]
+    #[error("the document's server is not a public address; add --base-url {}", shell_word(.0))]
     Private(String),
-    #[error("the operation has a server of its own; add --allow-server {0}")]
+    #[error("the operation has a server of its own; add --allow-server {}", shell_word(.0))]
     Elsewhere(String),
 }
 

@@ -55,7 +55,7 @@ pub(super) fn plain(value: &Value) -> Cow<'_, str> {
     match value {
         Value::Null => "".into(),
         Value::String(text) => text.into(),
-        // JSON has one kind of number, so `5.0` is a valid integer; an API's parser wants `5`, and no exponent.
+        // Not every API reads an exponent.
         Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string().into(),
         other => other.to_string().into(),
     }

@@ -17,7 +17,8 @@ pub(super) fn url(call: &HttpCall, base: &Url, arguments: &Arguments) -> Result<
 
     let path = fill(path, call, style::escape_path, |parameter| path_value(parameter, arguments))?;
     // URL parsers and servers resolve these, even when escaped, and the request would reach another operation.
-    if path.split('/').any(|segment| matches!(&*percent_decode_str(segment).decode_utf8_lossy(), "." | "..")) {
+    let is_dots = |segment| matches!(&*percent_decode_str(segment).decode_utf8_lossy(), "." | "..");
+    if path.split('/').filter_map(|segment| segment.split(';').next()).any(is_dots) {
         return Err(Failure(format!("\".\" and \"..\" cannot be a segment of the path {}", call.path)));
     }
     let slash = if path.is_empty() || path.starts_with('/') { "" } else { "/" };

@@ -3,14 +3,16 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use github_to_mcp_schema::call::{HttpCall, Place};
+use github_to_mcp_schema::call::{HttpApi, HttpCall, Place};
 use github_to_mcp_schema::{Call, Extraction, InputSchema, Tool};
-use github_to_mcp_universal::Repository;
+use indexmap::IndexMap;
 use serde_json::Value;
+use url::Url;
 
 use super::gateway::Gateway;
-use super::{Backend, Backends, Entry, Toolbox};
-use crate::api::{Caller, credentials, route};
+use super::{Backend, Backends, Entry, OpenRepository, Toolbox};
+use crate::api::route::{self, NoRoute};
+use crate::api::{Caller, credentials};
 use crate::request::graphql::SelectionArgument;
 use crate::{Address, Expose, OwnServer, Settings, SetupError};
 
@@ -41,21 +43,18 @@ impl Toolbox {
     /// Takes the tools of `extraction` that can be called. Filter it first: no other tool can be reached in any way.
     pub fn new(extraction: Extraction, backends: Backends, settings: Settings) -> Result<Self, SetupError> {
         check_flags(&extraction, &settings)?;
-        let Backends { files, folder, own_server } = backends;
-        let repository = files.map(|files| Arc::new(Repository::new(files, folder, settings.limits.clone())));
-        let own_server = own_server.map(Arc::new);
-
+        let own_server = backends.own_server.map(Arc::new);
+        let mut router = Router { settings: &settings, files: backends.files, own_server, last_route: None };
         let mut entries = Vec::with_capacity(extraction.tools.len());
-        let mut left_out: Vec<LeftOut> = Vec::new();
+        let mut left_out: IndexMap<String, Vec<String>> = IndexMap::new();
         for tool in extraction.tools {
-            match backend(&tool.call, repository.as_ref(), own_server.as_ref(), &settings) {
+            match router.backend(&tool.call) {
                 Ok(backend) => entries.push(entry(tool, backend, &settings)),
-                Err(reason) => match left_out.iter_mut().rfind(|group| group.reason == reason) {
-                    Some(group) => group.tools.push(tool.name),
-                    None => left_out.push(LeftOut { tools: vec![tool.name], reason }),
-                },
+                Err(reason) => left_out.entry(reason).or_default().push(tool.name),
             }
         }
+        let left_out = left_out.into_iter().map(|(reason, tools)| LeftOut { tools, reason }).collect();
+        let own_server = router.own_server;
         let searches = match settings.expose {
             Expose::Auto => entries.len() > MAX_LISTED,
             Expose::All => false,
@@ -66,28 +65,43 @@ impl Toolbox {
     }
 }
 
-fn backend(
-    call: &Call,
-    repository: Option<&Arc<Repository>>,
-    own_server: Option<&Arc<OwnServer>>,
-    settings: &Settings,
-) -> Result<Backend, String> {
-    let (backend, reason) = match call {
-        Call::Http(call) => return route::of(call, settings).map(Backend::Api).map_err(|reason| reason.to_string()),
-        Call::Graphql(_) => (
-            settings.graphql_url.clone().map(|Address(url)| Backend::Api(url)),
-            "a GraphQL schema names no endpoint; add --graphql-url URL",
-        ),
-        Call::Server { .. } => (
-            own_server.cloned().map(Backend::OwnServer),
-            "tools from code need their own server; add --run 'COMMAND' to start it",
-        ),
-        Call::Repository { operation } => {
-            (repository.map(|files| Backend::Repository(files.clone(), *operation)), "there are no files to look at")
+/// Finds what each tool runs on.
+struct Router<'s> {
+    settings: &'s Settings,
+    files: Option<OpenRepository>,
+    own_server: Option<Arc<OwnServer>>,
+    /// Nearly all of an API's operations share its root server, which is worked out once.
+    last_route: Option<(Arc<HttpApi>, Result<Url, NoRoute>)>,
+}
+
+impl Router<'_> {
+    /// The error says which flag would give the tool a backend.
+    fn backend(&mut self, call: &Call) -> Result<Backend, String> {
+        let (backend, reason) = match call {
+            Call::Http(call) => return self.route(call).map(Backend::Api).map_err(|reason| reason.to_string()),
+            Call::Graphql(_) => (
+                self.settings.graphql_url.clone().map(|Address(url)| Backend::Api(url)),
+                "a GraphQL schema names no endpoint; add --graphql-url URL",
+            ),
+            Call::Server { .. } => (
+                self.own_server.clone().map(Backend::OwnServer),
+                "tools from code need their own server; add --run 'COMMAND' to start it",
+            ),
+            Call::Repository { operation } => {
+                (self.files.clone().map(|open| Backend::Repository(open, *operation)), "there are no files to look at")
+            }
+            _ => (None, "this version cannot make such a call"),
+        };
+        backend.ok_or_else(|| reason.to_owned())
+    }
+
+    fn route(&mut self, call: &HttpCall) -> Result<Url, NoRoute> {
+        if !call.servers.is_empty() {
+            return route::of(call, self.settings);
         }
-        _ => (None, "this version cannot make such a call"),
-    };
-    backend.ok_or_else(|| reason.to_owned())
+        self.last_route.take_if(|(api, _)| !Arc::ptr_eq(api, &call.api));
+        self.last_route.get_or_insert_with(|| (call.api.clone(), route::of(call, self.settings))).1.clone()
+    }
 }
 
 fn entry(mut tool: Tool, backend: Backend, settings: &Settings) -> Entry {

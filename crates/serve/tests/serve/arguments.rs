@@ -38,3 +38,9 @@ fn a_foreign_pattern_or_a_format_refuses_nothing() {
         assert!(body_of(properties, json!({"n": "abc"})).is_err(), "{pattern}");
     }
 }
+
+#[test]
+fn a_whole_number_loses_its_fraction_and_none_of_its_digits() {
+    let sent = body_of(json!({"n": {"type": "array"}}), json!({"n": [5.0, 5.5, 9007199254740993_u64]}));
+    assert_eq!(sent.unwrap(), r#"{"n":[5,5.5,9007199254740993]}"#);
+}

@@ -21,12 +21,13 @@ fn target(document: &Value, settings: Settings) -> String {
 
 #[test]
 fn the_documents_own_server_must_be_public() {
-    let cases: [(&[&str], _); 5] = [
+    let cases: [(&[&str], _); 6] = [
         (
             &["http://localhost:3000", "http://shop.example", "https://u:p@shop.example/v1/"],
             "GET https://shop.example/v1/a",
         ),
         (&["http://10.0.0.1/v1"], "add --base-url http://10.0.0.1/v1"),
+        (&["http://10.0.0.1/;reboot"], "add --base-url 'http://10.0.0.1/;reboot'"),
         (&["/v1"], "add --base-url URL"),
         (&["file:///etc"], "add --base-url URL"),
         (&[], "add --base-url URL"),
