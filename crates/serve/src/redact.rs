@@ -43,7 +43,8 @@ impl Redactor {
         let compile = || {
             let forms: Vec<String> = self.secrets.iter().flat_map(|secret| forms(secret)).collect();
             let pattern = RegexBuilder::new(&forms.join("|")).unicode(false).size_limit(usize::MAX).build();
-            pattern.ok().expect("the pattern is made of escaped text")
+            // The error would quote the pattern, and so the secrets.
+            pattern.unwrap_or_else(|_| unreachable!("the pattern is made of escaped text"))
         };
         (!self.secrets.is_empty()).then(|| self.pattern.get_or_init(compile))
     }
