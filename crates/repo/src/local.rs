@@ -12,6 +12,7 @@ use std::path::Path;
 use github_to_mcp_schema::{Files, Limits, MemoryFiles, Scope};
 
 use self::folder::Folder;
+use self::ignored::IgnoreRules;
 pub(crate) use self::ignored::git_root;
 use crate::named_file::NamedFile;
 use crate::{Error, Repository};
@@ -37,7 +38,11 @@ fn open_file(source: &Path, limits: &Limits) -> io::Result<Repository> {
     let real = source.canonicalize()?;
     let folder = real.parent().expect("a file lies in a folder");
     // An ignored folder is no part of its git repository, so a file in it is on its own.
-    let root = git_root(folder).filter(|root| !ignored::is_ignored_folder(root, folder)).unwrap_or(folder);
+    let is_ignored = |top| {
+        let rules = IgnoreRules::new(top);
+        rules.ignore_file(&real) && rules.ignore_any_file_in(folder)
+    };
+    let root = git_root(folder).filter(|top| *top == folder || !is_ignored(top)).unwrap_or(folder);
     let path = relative_path(root, &real).ok_or_else(|| io::Error::other("its name is not UTF-8"))?;
     let files = Folder::new(root.to_owned(), Some(NamedFile::new(path.clone())), limits)?;
     // An unreadable source is an error, where any other file would be a diagnostic.

@@ -5,6 +5,9 @@ use github_to_mcp_schema::{Diagnostic, Files, MemoryFiles, OpenFile, Scope, Skip
 
 use crate::named_file;
 
+/// No system allows a longer path.
+pub(crate) const PATH_BYTES: usize = 4096;
+
 /// [`Files`] of which some may be links to others.
 pub(crate) trait Tree: Files {
     /// The file that the listed `path` leads to, if it is a link.

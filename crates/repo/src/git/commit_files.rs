@@ -6,10 +6,9 @@ use github_to_mcp_schema::{Diagnostic, Files, OpenFile, resolve_path};
 use super::snapshot::Snapshot;
 use crate::named_file::NamedFile;
 use crate::secrets;
-use crate::tree::{self, Tree};
+use crate::tree::{self, PATH_BYTES, Tree};
 
 const LINK_HOPS: usize = 16;
-const LINK_BYTES: usize = 4096;
 const SUBMODULES_NAMED: usize = 8;
 
 /// The visible files of a commit. All are tracked, so ignore files do not apply.
@@ -42,7 +41,7 @@ impl CommitFiles {
             if !blob.is_link {
                 return Some(path);
             }
-            let target = self.snapshot.open(blob).ok()?.read_at_most(LINK_BYTES).ok()?;
+            let target = self.snapshot.open(blob).ok()?.read_at_most(PATH_BYTES).ok()?;
             let target = str::from_utf8(&target).ok().filter(|target| !target.starts_with('/'))?;
             path = resolve_path(path.rsplit_once('/').map_or("", |(folder, _)| folder), target)?;
         }

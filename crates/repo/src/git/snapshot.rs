@@ -11,10 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::command::{Git, cannot_run, failure};
 use crate::Error;
+use crate::tree::PATH_BYTES;
 
 const BUFFER_BYTES: usize = 256 * 1024;
-/// No system allows a longer path.
-const PATH_BYTES: usize = 4096;
 
 pub(super) struct Snapshot {
     file: RandomAccessFile,

@@ -1,17 +1,17 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use github_to_mcp_schema::{Diagnostic, Files, Limits, OpenFile, resolve_path};
-use ignore::IncrementalIgnore;
 
 use super::beneath::Beneath;
+use super::ignored::IgnoreRules;
+use super::relative_path;
 use super::walk::{Found, walk};
-use super::{ignored, relative_path};
 use crate::named_file::NamedFile;
 use crate::secrets;
-use crate::tree::{self, Tree};
+use crate::tree::{self, PATH_BYTES, Tree};
 
 /// The files below a folder. It is walked only when they are listed: single paths are judged on their own.
 pub(super) struct Folder {
@@ -19,7 +19,7 @@ pub(super) struct Folder {
     named: Option<NamedFile>,
     file_count: usize,
     listing: OnceLock<Listing>,
-    ignore_rules: OnceLock<Mutex<IncrementalIgnore>>,
+    ignore_rules: OnceLock<Arc<IgnoreRules>>,
 }
 
 struct Listing {
@@ -43,7 +43,7 @@ impl Folder {
 
     fn list(&self) -> Listing {
         let (mut paths, mut link_targets, mut diagnostics) = (Vec::new(), HashMap::new(), Vec::new());
-        for found in walk(self.beneath.root(), self.file_count) {
+        for found in walk(self.beneath.root(), self.ignore_rules().clone(), self.file_count) {
             match found {
                 Found::File(path) => paths.push(path),
                 Found::Link(path) => match self.follow(&path) {
@@ -53,6 +53,7 @@ impl Folder {
                 Found::Fault(diagnostic) => diagnostics.push(diagnostic),
             }
         }
+        diagnostics.extend(self.ignore_rules().faults());
         paths.extend(link_targets.keys().cloned());
         if let Some(named) = &self.named {
             paths.retain(|path| named.may_see(path) && *path != named.path);
@@ -62,6 +63,7 @@ impl Folder {
         }
         paths.sort_unstable();
         diagnostics.sort_by(|a, b| a.path.cmp(&b.path));
+        diagnostics.dedup();
         Listing { paths, link_targets, diagnostics }
     }
 
@@ -69,7 +71,7 @@ impl Folder {
     fn open_visible(&self, path: &str) -> io::Result<OpenFile<'static>> {
         match self.listing.get() {
             Some(listing) if listing.contains(path) => self.beneath.open(self.link_target(path).unwrap_or(path)),
-            None if resolve_path("", path).is_some_and(|plain| plain == path) && self.is_visible(path) => {
+            None if is_plain(path) && self.is_visible(path) => {
                 self.beneath.open(path).or_else(|error| self.beneath.open(&self.follow(path).ok_or(error)?))
             }
             _ => Err(io::ErrorKind::NotFound.into()),
@@ -89,17 +91,24 @@ impl Folder {
     }
 
     fn is_visible(&self, path: &str) -> bool {
-        let rules =
-            self.ignore_rules.get_or_init(|| ignored::matcher(&ignored::walk_builder(self.beneath.root())).into());
         !path.is_empty()
             && self.named.as_ref().is_none_or(|named| named.may_see(path))
             && !secrets::is_hidden_path(path)
-            && !rules.lock().unwrap_or_else(PoisonError::into_inner).matched(path, false).is_ignore()
+            && !self.ignore_rules().ignore_file(&self.beneath.full_path(path))
+    }
+
+    fn ignore_rules(&self) -> &Arc<IgnoreRules> {
+        self.ignore_rules.get_or_init(|| Arc::new(IgnoreRules::new(self.beneath.root())))
     }
 
     fn is_named(&self, path: &str) -> bool {
         self.named.as_ref().is_some_and(|named| named.path == path)
     }
+}
+
+/// Whether `path` is spelt as a listing would, and is short enough to exist.
+fn is_plain(path: &str) -> bool {
+    path.len() <= PATH_BYTES && resolve_path("", path).is_some_and(|plain| plain == path)
 }
 
 impl Files for Folder {

@@ -1,11 +1,12 @@
 use std::io;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use github_to_mcp_schema::Diagnostic;
-use ignore::{DirEntry, WalkState};
+use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use super::{ignored, relative_path};
+use super::ignored::IgnoreRules;
+use super::relative_path;
 use crate::{secrets, tree};
 
 pub(super) enum Found {
@@ -17,9 +18,12 @@ pub(super) enum Found {
 /// All that is neither ignored nor hidden, in no order.
 ///
 /// The walk has threads of its own: on rayon's pool, a worker that waits for it could pick up work that needs it.
-pub(super) fn walk(root: &Path, file_count: usize) -> impl Iterator<Item = Found> {
-    let mut builder = ignored::walk_builder(root);
-    builder.filter_entry(|entry| !entry.file_name().to_str().is_some_and(secrets::is_hidden_name));
+pub(super) fn walk(root: &Path, rules: Arc<IgnoreRules>, file_count: usize) -> impl Iterator<Item = Found> {
+    let mut builder = WalkBuilder::new(root);
+    builder.standard_filters(false).filter_entry(move |entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        !entry.file_name().to_str().is_some_and(secrets::is_hidden_name) && !rules.ignore_entry(entry.path(), is_folder)
+    });
     let levels = Mutex::new(Levels { file_count, found: Vec::new(), count: 0, cut_at: None });
     builder.build_parallel().run(|| {
         Box::new(|entry| {
@@ -78,7 +82,6 @@ fn classify(root: &Path, entry: &DirEntry) -> Option<Found> {
     })
 }
 
-/// Only a failure to read counts. A pattern that does not parse matches nothing, as in git.
 fn fault(root: &Path, mut error: &ignore::Error) -> Option<Found> {
     let reason = io::Error::from(error.io_error()?.kind());
     let diagnostic = Diagnostic::error("unreadable-file", format!("cannot be listed: {reason}"));

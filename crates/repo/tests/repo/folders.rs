@@ -40,8 +40,43 @@ fn the_surrounding_repository_ignores_files_in_a_subfolder() {
 
 #[test]
 fn a_named_folder_is_read_even_if_all_of_it_is_ignored() {
-    let root = folder(&[(".git/HEAD", ""), (".gitignore", "out/**"), ("out/a.json", ""), ("out/.env", "")]);
-    assert_sees(&open(&root, "out"), &["a.json"], &[".env"]);
+    let root = folder(&[(".git/HEAD", ""), (".gitignore", "*.txt\nout/**"), ("out/a.json", ""), ("out/b.txt", "")]);
+    assert_sees(&open(&root, "out"), &["a.json"], &["b.txt"]);
+}
+
+#[test]
+fn a_repository_that_lists_what_it_keeps_hides_the_rest_in_a_subfolder() {
+    let root = folder(&[(".git/HEAD", ""), (".gitignore", "*\n!*/\n!*.py"), ("app/a.py", ""), ("app/login.json", "")]);
+    assert_sees(&open(&root, "app"), &["a.py"], &["login.json"]);
+    assert_eq!(open(&root, "app/a.py").scope().path(), "app/a.py");
+}
+
+#[test]
+fn a_worktree_has_the_excludes_of_its_repository() {
+    let root = folder(&[
+        ("main/.git/info/exclude", "mine.txt"),
+        ("main/.git/worktrees/w/commondir", "../..\n"),
+        ("w/.git", "gitdir: ../main/.git/worktrees/w\n"),
+        ("w/mine.txt", ""),
+        ("w/ours.txt", ""),
+    ]);
+    assert_sees(&open(&root, "w"), &["ours.txt"], &["mine.txt"]);
+}
+
+#[test]
+fn an_ignore_file_works_in_utf16_and_a_search_tool_cannot_undo_it() {
+    let root = folder(&[(".ignore", "!login.json"), ("login.json", "")]);
+    let utf16: Vec<u8> = "\u{feff}login.json\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(root.path().join(".gitignore"), utf16).unwrap();
+    assert_sees(&open(&root, ""), &[".gitignore", ".ignore"], &["login.json"]);
+}
+
+#[test]
+fn an_unusable_ignore_file_hides_its_folder_and_says_so() {
+    let root = folder(&[("a", ""), ("b/.gitignore", &"#".repeat(2 << 20)), ("b/c", "")]);
+    let repository = open(&root, "");
+    assert_sees(&repository, &["a"], &["b/c"]);
+    assert_eq!(repository.files().diagnostics()[0].path.as_deref(), Some("b/.gitignore"));
 }
 
 #[test]

@@ -50,6 +50,13 @@ fn a_link_out_of_the_chosen_folder_is_for_extractors_only() {
 }
 
 #[test]
+fn an_ignore_file_that_links_to_a_device_is_not_read() {
+    let root = empty_files(&["a"]);
+    symlink("/dev/zero", root.path().join(".gitignore")).unwrap();
+    assert_sees(&open(&root, ""), &["a"], &[".gitignore"]);
+}
+
+#[test]
 fn a_socket_is_no_file() {
     let root = empty_files(&["a.json"]);
     let _socket = std::os::unix::net::UnixListener::bind(root.path().join("s.json")).unwrap();

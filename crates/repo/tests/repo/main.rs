@@ -34,7 +34,7 @@ fn open(folder: &TempDir, source: &str) -> Repository {
 
 fn read(repository: &Repository, path: &str) -> Option<String> {
     match repository.files().open(path) {
-        Ok(file) => Some(io::read_to_string(file).unwrap()),
+        Ok(file) => Some(String::from_utf8_lossy(&file.read_at_most(usize::MAX).unwrap()).into_owned()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => panic!("{path}: {error}"),
     }
