@@ -17,12 +17,15 @@ use crate::schema::{Schema, Type};
 
 /// Ends the description of a value whose type no file defines.
 const UNDEFINED: &str = ", which the schema does not define.";
-/// An enum's values are explained only while that stays this short.
-const VALUE_NOTES_BYTES: usize = 4096;
+/// What is said of a type is repeated at each use, so it is bounded: for one use, and for all of a schema's together.
+const NOTE_BYTES: usize = 4096;
+const ALL_NOTES_BYTES: usize = 256 * 1024 * 1024;
 
 /// A schema's input types, each converted when a tool first needs it.
 pub(crate) struct InputTypes<'s> {
     schema: &'s Schema<'s>,
+    limits: &'s Limits,
+    note_bytes: usize,
     converted: Vec<OnceLock<Converted>>,
 }
 
@@ -47,11 +50,13 @@ impl NamedTypes for InputTypes<'_> {
 }
 
 impl<'s> InputTypes<'s> {
-    pub(crate) fn new(schema: &'s Schema<'s>) -> Self {
-        Self { schema, converted: schema.types.iter().map(|_| OnceLock::new()).collect() }
+    pub(crate) fn new(schema: &'s Schema<'s>, limits: &'s Limits) -> Self {
+        let uses: usize = schema.types.iter().flat_map(|ty| &ty.members).map(|member| 1 + member.arguments.len()).sum();
+        let note_bytes = NOTE_BYTES.min(ALL_NOTES_BYTES / uses.max(1));
+        Self { schema, limits, note_bytes, converted: schema.types.iter().map(|_| OnceLock::new()).collect() }
     }
 
-    pub(crate) fn inputs(&self, members: &[&Member<'_>], limits: &Limits) -> Inputs {
+    pub(crate) fn inputs(&self, members: &[&Member<'_>]) -> Inputs {
         let mut names = ArgumentNames::default();
         let kept: Vec<bool> = members.iter().map(|member| names.keep(member.name)).collect();
         let renamed: Vec<Option<String>> =
@@ -64,10 +69,10 @@ impl<'s> InputTypes<'s> {
                 required: member.is_required(),
             })
             .collect();
-        let schema = portable::input_schema(&arguments, None, self, limits);
+        let schema = portable::input_schema(&arguments, None, self, self.limits);
 
         let mut gaps = Vec::new();
-        if schema.as_json().contains(UNDEFINED) {
+        if memchr::memmem::find(schema.as_json().as_bytes(), UNDEFINED.as_bytes()).is_some() {
             find_gaps(&schema.to_value(), "/inputSchema", &mut gaps);
         }
         let variables = renamed.into_iter().zip(members).filter_map(|(name, member)| Some((name?, member.name.into())));
@@ -115,19 +120,27 @@ impl<'s> InputTypes<'s> {
             let ty = &self.schema.types[index];
             let (mut schema, notes) = match ty.kind {
                 Kind::Scalar => scalar(ty),
-                Kind::Enum => enumeration(ty),
+                Kind::Enum => enumeration(ty, self.limits.schema_bytes),
                 Kind::InputObject => (self.object(ty), one_of_note(ty).to_owned()),
                 Kind::Object | Kind::Interface | Kind::Union => {
                     (portable::Schema::default(), format!("Type {}.", ty.name))
                 }
             };
-            let own = ty.description.filter(|text| !notes.contains(text));
+            let notes = self.clip(&notes).to_owned();
+            let own =
+                ty.description.map(|text| self.clip(text)).filter(|_| ty.kind != Kind::Scalar || notes.is_empty());
             own.into_iter()
                 .chain([notes.as_str()])
                 .filter(|text| !text.is_empty())
                 .for_each(|text| schema.describe(text));
-            Converted { named: NamedType { name: Text::new(ty.name), schema }, notes }
+            Converted { named: NamedType { name: Text::new(self.clip(ty.name)), schema }, notes }
         })
+    }
+
+    /// `text` up to the last line that fits in a note.
+    fn clip<'t>(&self, text: &'t str) -> &'t str {
+        let head = &text[..text.floor_char_boundary(self.note_bytes)];
+        head.rsplit_once('\n').filter(|_| head.len() < text.len()).map_or(head, |(lines, _)| lines)
     }
 
     fn object(&self, ty: &Type<'_>) -> portable::Schema {
@@ -171,8 +184,11 @@ fn scalar(ty: &Type<'_>) -> (portable::Schema, String) {
     (schema, notes)
 }
 
-fn enumeration(ty: &Type<'_>) -> (portable::Schema, String) {
+fn enumeration(ty: &Type<'_>, room: usize) -> (portable::Schema, String) {
     let mut schema = portable::Schema::of(Types::STRING);
+    if ty.members.iter().map(|value| value.name.len()).sum::<usize>() > room {
+        return (schema, format!("One of the {} values of the enum {}.", ty.members.len(), ty.name));
+    }
     schema.values = ty.members.iter().map(|value| Json::new(value.name)).collect();
     let explain = |value: &&Member<'_>| {
         let meaning = value.description.as_deref().filter(|text| !text.eq_ignore_ascii_case(value.name));
@@ -180,8 +196,7 @@ fn enumeration(ty: &Type<'_>) -> (portable::Schema, String) {
         let said: Vec<&str> = meaning.into_iter().chain(deprecated.as_deref()).collect();
         (!said.is_empty()).then(|| format!("{}: {}", value.name, said.join(" ")))
     };
-    let notes = ty.members.iter().filter_map(explain).collect::<Vec<_>>().join("\n");
-    (schema, if notes.len() <= VALUE_NOTES_BYTES { notes } else { String::new() })
+    (schema, ty.members.iter().filter_map(explain).collect::<Vec<_>>().join("\n"))
 }
 
 /// A default as JSON Schema expects it: GraphQL lets one item stand for a list, and a number for an `ID`.

@@ -213,11 +213,23 @@ fn needs(documents: &[Document<'_>], clusters: &mut Clusters<'_>) -> Vec<Need> {
         }
     }
 
+    let mut declarers: FxHashMap<&str, BTreeMap<&str, usize>> = FxHashMap::default();
+    for (index, document) in documents.iter().enumerate().filter(|(_, document)| !document.is_introspection) {
+        for (_, name) in document.definitions.roots.iter().filter(|(kind, name)| kind.default_root() != *name) {
+            declarers.entry(name).or_default().insert(document.file.path(), index);
+        }
+    }
+
     let mut needs = Vec::new();
     for (from, document) in documents.iter().enumerate().filter(|(_, document)| !document.is_introspection) {
         let leader = clusters.leader(from);
         let part = &clusters.parts[leader];
-        let query = (part.has_roots && part.query_root.is_none()).then(|| Operation::Query.default_root());
+        // A part of a renamed root needs the `schema { … }` that makes it one, and mutations need some queries.
+        let renamed = document.definitions.types.iter().filter_map(|ty| declarers.get(ty.name));
+        let declarer = renamed.filter_map(|known| nearest(known, document.file.path())).next();
+        needs.extend(declarer.map(|&to| Need { from, to, bond: Bond::Extends }));
+        let lacks_queries = part.has_roots && part.query_root.is_none() && declarer.is_none();
+        let query = lacks_queries.then(|| Operation::Query.default_root());
         let is_foreign_root = |name: &str| {
             document.definitions.is_subgraph && Operation::ALL.iter().any(|kind| kind.default_root() == name)
         };

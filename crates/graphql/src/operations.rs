@@ -6,12 +6,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use github_to_mcp_schema::call::GraphqlCall;
-use github_to_mcp_schema::{Diagnostic, Extraction, Input};
+use github_to_mcp_schema::{Diagnostic, Extraction, Input, Location};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::check::Checker;
 use crate::grouping::{nearest, shared_length};
-use crate::model::{Document, Executable, Operation, Role, Selection};
+use crate::model::{Document, Executable, Member, Operation, Role, Selection};
 use crate::schema::{Schema, undefined_type};
 use crate::tools::{self, Draft};
 use crate::{apis, arguments};
@@ -59,7 +59,7 @@ pub(crate) fn extract<'d>(documents: &'d [Document<'d>], schemas: &[Schema<'d>],
         }
     }
 
-    for (schema, operations) in schemas.into_iter().zip(accepted).filter(|(_, operations)| !operations.is_empty()) {
+    for ((schema, mut checker), operations) in schemas.into_iter().zip(checkers).zip(accepted) {
         let mut provider = apis::provider(input.scope.path());
         if !found.providers.is_empty() {
             provider.id += &format!("#{}", found.providers.len() + 1);
@@ -70,7 +70,8 @@ pub(crate) fn extract<'d>(documents: &'d [Document<'d>], schemas: &[Schema<'d>],
                 executable.variables.iter().filter(|v| schema.is_undefined(v.ty.name) && seen.insert(v.ty.name));
             found.diagnostics.extend(undefined.map(|variable| undefined_type(document, variable)));
         }
-        found.append(tools::finish(operations.iter().map(|linked| draft(linked, schema)), schema, provider, input));
+        let drafts = operations.iter().map(|linked| draft(linked, checker.only_field(linked)));
+        found.append(tools::finish(drafts, schema, provider, input));
     }
     found
 }
@@ -159,15 +160,10 @@ fn invalid(operation: Placed<'_>, fault: &str) -> Diagnostic {
         .with_help("bring the operation or the schema up to date")
 }
 
-fn draft<'d>(linked: &Linked<'d>, schema: &Schema<'_>) -> Draft<'d> {
+fn draft<'d>(linked: &Linked<'d>, field: Option<&Member<'_>>) -> Draft<'d> {
     let Linked { kind: operation, operation: placed, .. } = *linked;
     let name = placed.executable.name;
     let arguments = arguments::distinct(&placed.executable.variables);
-    let root = schema.root(operation).and_then(|root| schema.get(root));
-    let field = match &placed.executable.selections[..] {
-        [Selection::Field(only)] => root.and_then(|root| root.members.iter().find(|field| field.name == only.name)),
-        _ => None,
-    };
     let description = placed.comment().unwrap_or_else(|| {
         let made = tools::made_description(operation, name, &arguments, field.is_some_and(|field| field.ty.is_list()));
         field.and_then(|field| field.description.as_ref()).map_or(made.clone(), |own| format!("{made} {own}"))
@@ -182,7 +178,7 @@ impl<'d> Placed<'d> {
         self.document.file.text().get(self.executable.range.clone()).unwrap_or_default().trim()
     }
 
-    fn location(&self) -> github_to_mcp_schema::Location {
+    fn location(&self) -> Location {
         self.document.location(self.executable.range.start)
     }
 

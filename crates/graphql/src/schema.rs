@@ -45,10 +45,17 @@ impl<'d> Schema<'d> {
         let documents_of = |group: &Group| group.documents.iter().map(|&index| &documents[index]).collect::<Vec<_>>();
         let mut schema = Self { documents: documents_of(group), ..Self::default() };
         let declares_schema = schema.documents.iter().any(|document| document.definitions.declares_schema);
+        let lending = group.lenders.iter().flat_map(|&lender| documents_of(&groups[lender])).collect();
         for operation in Operation::ALL {
-            let mut declared = schema.documents.iter().flat_map(|document| &document.definitions.roots);
-            let name = declared.find(|(kind, _)| *kind == operation).map(|(_, name)| *name);
-            schema.roots[operation as usize] = name.or((!declares_schema).then(|| operation.default_root()));
+            let declared_in = |documents: &Vec<&'d Document<'d>>| {
+                let mut declared = documents.iter().flat_map(|document| &document.definitions.roots);
+                declared.find(|(kind, _)| *kind == operation).map(|(_, name)| *name)
+            };
+            let is_own =
+                |name: &&str| schema.documents.iter().flat_map(|own| &own.definitions.types).any(|ty| ty.name == *name);
+            let implied = || declared_in(&lending).filter(is_own).unwrap_or(operation.default_root());
+            schema.roots[operation as usize] =
+                declared_in(&schema.documents).or_else(|| (!declares_schema).then(implied));
         }
 
         let mut definitions: Vec<_> = schema.documents.iter().flat_map(|own| &own.definitions.types).collect();

@@ -120,8 +120,10 @@ impl<'s> Selector<'s> {
     fn make(&mut self, ty: TypeIndex, want: Want, detail: Detail) -> Option<Selected<'s>> {
         let leaves = self.leaves(ty, want, detail);
         let mut fields: Vec<_> = leaves.into_iter().map(|field| Picked { field, below: None }).collect();
+        let mut room = self.room;
         for (field, child, want) in self.children(ty, want, detail) {
             let below = self.selected(child, want, detail)?;
+            room = room.checked_sub(below.text.len())?;
             fields.extend((!below.text.is_empty()).then_some(Picked { field, below: Some(below) }));
         }
 
@@ -200,16 +202,24 @@ impl<'s> Selector<'s> {
         let others = ty.members.iter().filter(|field| shape::is_offered(field) && !taken.contains(field.name));
         let mut names = String::new();
         for field in others.filter(|field| !is_page(field.name)) {
+            let needed: Vec<&str> = field.arguments.iter().filter(|a| a.is_required()).map(|a| a.name).collect();
+            let entry = if needed.is_empty() {
+                field.name.to_owned()
+            } else {
+                format!("{}({})", field.name, needed.join(", "))
+            };
             names += if names.is_empty() { "" } else { ", " };
-            if names.len() + field.name.len() > OTHER_FIELDS_BYTES {
+            if names.len() + entry.len() > OTHER_FIELDS_BYTES {
                 names += "and more";
                 break;
             }
-            let needed: Vec<&str> = field.arguments.iter().filter(|a| a.is_required()).map(|a| a.name).collect();
-            names += field.name;
-            names.extend((!needed.is_empty()).then(|| format!("({})", needed.join(", "))));
+            names += &entry;
         }
-        if names.is_empty() { names } else { format!(" Other fields of {}: {names}.", ty.name) }
+        if names.is_empty() || ty.name.len() > OTHER_FIELDS_BYTES {
+            String::new()
+        } else {
+            format!(" Other fields of {}: {names}.", ty.name)
+        }
     }
 }
 

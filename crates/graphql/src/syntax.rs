@@ -20,7 +20,7 @@ const PART_BYTES: usize = 32 * 1024;
 /// The tokens in one syntax tree. A longer run is parsed again in smaller parts.
 const PART_TOKENS: usize = 256 * 1024;
 const ERRORS_REPORTED: usize = 10;
-const ERRORS_ENDURED: usize = 1000;
+const FAILURES_ENDURED: usize = 4096;
 
 /// The definitions in `file` that can be read, and what is wrong with the others.
 pub(crate) fn parse<'a>(file: &'a SourceFile, input: &Input<'_>) -> (Document<'a>, Vec<Diagnostic>) {
@@ -35,27 +35,32 @@ pub(crate) fn parse<'a>(file: &'a SourceFile, input: &Input<'_>) -> (Document<'a
         return (document, refusal("graphql_tokens", limits.graphql_tokens));
     }
 
-    let mut reader = Reader { text, input, faults: Vec::new() };
+    let mut reader = Reader::new(text, input);
     let parts: Option<Vec<_>> = likely_parts(text).into_par_iter().map(|part| reader.parse(part).ok()).collect();
     match parts {
         Some(parts) => parts.into_iter().for_each(|part| document.definitions.append(part)),
         None => reader.salvage_definitions(&outline::definitions(text), &mut document.definitions),
     }
-    let diagnostics = report(&reader.faults, &document, limits.nesting);
+    let mut diagnostics = report(&reader.faults, &document, limits.nesting);
+    if let Some(offset) = reader.stopped_at {
+        let message =
+            format!("the rest is not read, after {FAILURES_ENDURED} definitions and fields that are not valid GraphQL");
+        diagnostics.push(Diagnostic::error("syntax-error", message).at(document.location(offset)));
+    }
     (document, diagnostics)
 }
 
 /// Whether a file whose name does not say so is SDL: it must begin with a sound definition.
 pub(crate) fn is_sdl(text: &str, input: &Input<'_>) -> bool {
     let head = &text[..text.floor_char_boundary(PART_BYTES)];
-    let reader = Reader { text, input, faults: Vec::new() };
+    let reader = Reader::new(text, input);
     outline::begins_with_definition(head)
         && outline::definitions(head).first().is_some_and(|first| reader.parse(first.clone()).is_ok())
 }
 
 /// The constant that `text` spells.
 pub(crate) fn literal(text: &str, input: &Input<'_>) -> Option<Literal> {
-    let reader = Reader { text, input, faults: Vec::new() };
+    let reader = Reader::new(text, input);
     let mut definitions = reader.parse_within("input T { f: T = ", 0..text.len(), "\n}").ok()?;
     definitions.types.pop()?.members.pop()?.default.map(|literal| *literal)
 }
@@ -87,9 +92,17 @@ struct Reader<'a, 'i> {
     text: &'a str,
     input: &'i Input<'i>,
     faults: Vec<Fault>,
+    /// The definitions and members that did not parse at the first try.
+    failures: usize,
+    /// Where too many of them ended the reading.
+    stopped_at: Option<usize>,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a, 'i> Reader<'a, 'i> {
+    fn new(text: &'a str, input: &'i Input<'i>) -> Self {
+        Self { text, input, faults: Vec::new(), failures: 0, stopped_at: None }
+    }
+
     fn parse(&self, range: Range<usize>) -> Result<Definitions<'a>, Fault> {
         self.parse_within("", range, "")
     }
@@ -118,14 +131,18 @@ impl<'a> Reader<'a, '_> {
         take: &mut impl FnMut(&mut Self, Result<Definitions<'a>, (Range<usize>, Fault)>),
     ) {
         let (Some(first), Some(last)) = (units.first(), units.last()) else { return };
-        if self.faults.len() >= ERRORS_ENDURED {
+        if self.failures >= FAILURES_ENDURED {
+            self.stopped_at.get_or_insert(first.start);
             return;
         }
         let run = first.start..last.end;
         if run.len() <= PART_BYTES || units.len() == 1 {
             match self.parse_within(around.0, run.clone(), around.1) {
                 Ok(definitions) => return take(self, Ok(definitions)),
-                Err(fault) if units.len() == 1 => return take(self, Err((run, fault))),
+                Err(fault) if units.len() == 1 => {
+                    self.failures += 1;
+                    return take(self, Err((run, fault)));
+                }
                 Err(_) => {}
             }
         }
@@ -181,8 +198,7 @@ fn report(faults: &[Fault], document: &Document<'_>, nesting: usize) -> Vec<Diag
     let mut diagnostics: Vec<_> = faults.iter().take(ERRORS_REPORTED).map(describe).collect();
     diagnostics.dedup_by_key(|diagnostic| diagnostic.line);
     if let Some(next) = faults.get(ERRORS_REPORTED) {
-        let ending = if faults.len() >= ERRORS_ENDURED { ", and what follows those is not read" } else { "" };
-        let message = format!("{} more syntax errors from here on{ending}", faults.len() - ERRORS_REPORTED);
+        let message = format!("{} more syntax errors from here on", faults.len() - ERRORS_REPORTED);
         diagnostics.push(Diagnostic::error("syntax-error", message).at(document.location(next.offset)));
     }
     diagnostics

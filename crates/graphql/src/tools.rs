@@ -11,7 +11,7 @@ use crate::arguments::InputTypes;
 use crate::model::{Member, Operation};
 use crate::schema::Schema;
 
-/// The size limit is checked between batches, so that where it stops does not depend on threads.
+/// The batch that passes the size limit is dropped whole, so that where the tools stop does not depend on threads.
 const BATCH: usize = 512;
 
 /// A tool but for its input schema, which is the costly part and is written in parallel.
@@ -33,10 +33,11 @@ pub(crate) fn finish<'a>(
     provider: Provider,
     input: &Input<'_>,
 ) -> Extraction {
-    let types = InputTypes::new(schema);
+    let types = InputTypes::new(schema, &input.limits);
     let size = AtomicUsize::new(0);
+    let has_room = || size.load(Ordering::Relaxed) <= input.limits.output_bytes;
     let tool = |mut draft: Draft<'a>| {
-        let inputs = types.inputs(&draft.arguments, &input.limits);
+        let inputs = types.inputs(&draft.arguments);
         let bytes = inputs.schema.as_json().len() + draft.description.len() + 2 * draft.call.document.len();
         size.fetch_add(bytes, Ordering::Relaxed);
         draft.call.renamed_variables = inputs.renamed_variables;
@@ -52,15 +53,23 @@ pub(crate) fn finish<'a>(
 
     let mut found = Extraction::default();
     while !input.cancel.is_cancelled() {
-        let batch: Vec<_> = drafts.by_ref().take(BATCH).collect();
-        let limit = input.limits.output_bytes;
+        let mut batch: Vec<_> = drafts.by_ref().take(BATCH).collect();
         if batch.is_empty() {
             break;
-        } else if size.load(Ordering::Relaxed) > limit {
-            found.diagnostics.push(Diagnostic::limit("the tools' size", "output_bytes", limit).in_file(&provider.path));
+        }
+        let most = input.limits.graphql_arguments;
+        for draft in batch.extract_if(.., |draft| draft.arguments.len() > most) {
+            found
+                .diagnostics
+                .push(Diagnostic::limit("the number of arguments", "graphql_arguments", most).at(draft.location));
+        }
+        let tools: Vec<Tool> = batch.into_par_iter().filter(|_| has_room()).map(tool).collect();
+        if !has_room() {
+            let limit = Diagnostic::limit("the size of the tools", "output_bytes", input.limits.output_bytes);
+            found.diagnostics.push(limit.in_file(&provider.path));
             break;
         }
-        found.tools.par_extend(batch.into_par_iter().map(tool));
+        found.tools.extend(tools);
     }
     found.providers.extend((!found.tools.is_empty()).then_some(provider));
     found

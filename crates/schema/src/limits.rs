@@ -29,6 +29,8 @@ pub struct Limits {
 
     /// Tokens in one GraphQL file.
     pub graphql_tokens: usize,
+    /// Arguments of one GraphQL field, or variables of one operation.
+    pub graphql_arguments: usize,
     /// The size of a generated GraphQL operation.
     pub graphql_operation_bytes: usize,
 
@@ -65,6 +67,7 @@ impl Default for Limits {
             output_bytes: 384 * MIB,
 
             graphql_tokens: 4_000_000,
+            graphql_arguments: 1024,
             graphql_operation_bytes: 16 * KIB,
 
             evaluation_steps: 10_000_000,

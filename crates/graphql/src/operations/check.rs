@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Linked;
-use crate::model::{Kind, Member, Role, SelectedField, Selection};
+use crate::model::{Member, Role, SelectedField, Selection};
 use crate::schema::Schema;
 
 /// Directives by which a client library resolves a field itself; no server knows such a field.
@@ -14,7 +14,21 @@ type Variables<'s> = FxHashMap<&'s str, &'s Member<'s>>;
 pub(super) struct Checker<'s> {
     schema: &'s Schema<'s>,
     /// The fields of each type that was looked at.
-    fields: FxHashMap<&'s str, FxHashMap<&'s str, &'s Member<'s>>>,
+    fields: FxHashMap<&'s str, FxHashMap<&'s str, Field<'s>>>,
+}
+
+struct Field<'s> {
+    definition: &'s Member<'s>,
+    arguments: FxHashMap<&'s str, &'s Member<'s>>,
+    required: Vec<&'s str>,
+}
+
+impl<'s> Field<'s> {
+    fn new(definition: &'s Member<'s>) -> Self {
+        let arguments = definition.arguments.iter().map(|argument| (argument.name, argument)).collect();
+        let required = definition.arguments.iter().filter(|a| a.is_required()).map(|a| a.name).collect();
+        Self { definition, arguments, required }
+    }
 }
 
 impl<'s> Checker<'s> {
@@ -49,6 +63,20 @@ impl<'s> Checker<'s> {
         })
     }
 
+    /// The root field that is all the operation asks for.
+    pub(super) fn only_field(&mut self, linked: &Linked<'s>) -> Option<&'s Member<'s>> {
+        let [Selection::Field(only)] = &linked.operation.executable.selections[..] else { return None };
+        Some(self.lookup(self.schema.root(linked.kind)?, only.name)?.definition)
+    }
+
+    fn lookup(&mut self, on: &'s str, name: &str) -> Option<&Field<'s>> {
+        let members = self.schema.get(on)?.members.iter();
+        self.fields
+            .entry(on)
+            .or_insert_with(|| members.map(|field| (field.name, Field::new(field))).collect())
+            .get(name)
+    }
+
     fn fragment(&mut self, on: &'s str, selections: &[Selection<'s>], variables: &Variables<'s>) -> Result<(), String> {
         if self.schema.composite(on).is_none() && !on.starts_with("__") {
             return Err(format!("the schema has no type {on}"));
@@ -80,27 +108,22 @@ impl<'s> Checker<'s> {
         if let Some(directive) = selected.directives.iter().find(|directive| CLIENT_DIRECTIVES.contains(directive)) {
             return Err(format!("{on}.{name} is resolved by the client (@{directive})"));
         }
-        let fields = self.fields.entry(on).or_insert_with(|| {
-            let members = schema.get(on).filter(|ty| ty.kind != Kind::Union).into_iter().flat_map(|ty| &ty.members);
-            members.map(|field| (field.name, *field)).collect()
-        });
-        let field = *fields.get(name).ok_or_else(|| format!("{on} has no field {name}"))?;
-
-        let mut unset: FxHashMap<&str, &Member<'_>> = field.arguments.iter().map(|a| (a.name, a)).collect();
+        let field = self.lookup(on, name).ok_or_else(|| format!("{on} has no field {name}"))?;
         for (given, variable) in &selected.arguments {
-            let argument = unset.remove(given).ok_or_else(|| format!("{on}.{name} has no argument {given}"))?;
+            let argument = field.arguments.get(given).ok_or_else(|| format!("{on}.{name} has no argument {given}"))?;
             if let Some(variable) = variable.and_then(|v| variables.get(v)).filter(|v| !is_usable_as(v, argument)) {
                 let (has, needs) = (&variable.ty, &argument.ty);
                 return Err(format!("${} is {has}, but {on}.{name}({given}:) takes {needs}", variable.name));
             }
         }
-        if let Some(missing) = unset.values().filter(|argument| argument.is_required()).map(|a| a.name).min() {
+        let given: FxHashSet<&str> = selected.arguments.iter().map(|(name, _)| *name).collect();
+        if let Some(missing) = field.required.iter().find(|name| !given.contains(*name)) {
             return Err(format!("{on}.{name} needs the argument {missing}"));
         }
 
-        let result = field.ty.name;
+        let (result, is_paged) = (field.definition.ty.name, field.definition.paging.is_some());
         match selected.selections.is_empty() {
-            false if field.paging.is_some() => Ok(()),
+            false if is_paged => Ok(()),
             true if schema.composite(result).is_some() => Err(format!("{on}.{name} needs a selection")),
             false if schema.is_leaf(result) => Err(format!("{on}.{name} takes no selection")),
             _ => self.selections(result, &selected.selections, variables),

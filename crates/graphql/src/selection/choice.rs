@@ -1,5 +1,7 @@
 //! Which fields of a type to ask for.
 
+use rustc_hash::FxHashSet;
+
 use super::shape::{self, Part, Rank, Shape};
 use super::{Detail, Selector, Want};
 use crate::model::{Kind, Member, Operation};
@@ -118,13 +120,14 @@ impl<'s> Selector<'s> {
         let mut related = shape.children.clone();
         related.retain(|&(field, child)| self.is_related(field, child));
         // An edge only repeats an entity that stands beside it.
-        let beside: rustc_hash::FxHashSet<TypeIndex> = related.iter().map(|(_, child)| *child).collect();
-        related.retain(|&(_, child)| !self.shape(child).child("node").is_some_and(|node| beside.contains(&node)));
+        let beside: FxHashSet<TypeIndex> = related.iter().map(|(_, child)| *child).collect();
+        related.retain(|&(_, child)| !self.shape(child).node.is_some_and(|node| beside.contains(&node)));
 
         let has_subject = related.iter().any(|(field, _)| is_subject(field));
         let takes_all = !has_subject && related.len() <= WRAPPED_OBJECTS;
         let choose = |&(field, child): &(&'s Member<'s>, TypeIndex)| {
-            let is_whole = takes_all || is_subject(field) || is_error(field);
+            let has_no_identity = self.shape(child).leaves.is_empty() && self.schema.types[child].kind == Kind::Object;
+            let is_whole = takes_all || is_subject(field) || is_error(field) || has_no_identity;
             (
                 field,
                 child,

@@ -77,6 +77,8 @@ pub(super) struct Shape<'s> {
     pub part: Part,
     pub leaves: Vec<(&'s Member<'s>, Rank)>,
     pub children: Vec<(&'s Member<'s>, TypeIndex)>,
+    /// What an edge leads to.
+    pub node: Option<TypeIndex>,
 }
 
 impl<'s> Shape<'s> {
@@ -102,7 +104,8 @@ impl<'s> Shape<'s> {
             _ => Part::Wrapper,
         };
         drop_unwanted(&mut leaves, secrets == Secrets::Hidden && part == Part::Entity);
-        Self { part, leaves, children }
+        let node = children.iter().find(|(field, _)| field.name == "node").map(|(_, node)| *node);
+        Self { part, leaves, children, node }
     }
 
     pub(super) fn child(&self, name: &str) -> Option<TypeIndex> {

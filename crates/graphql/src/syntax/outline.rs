@@ -48,6 +48,8 @@ impl Token<'_> {
 fn tokens(text: &str, range: Range<usize>) -> impl Iterator<Item = Token<'_>> {
     let (mut at, mut indent) = (range.start, Some(0));
     let mut lexer = Lexer::new(&text[range.clone()]);
+    // What the lexer ran over is read again, which must not go on without end.
+    let mut rereadable = 4 * range.len();
     std::iter::from_fn(move || {
         loop {
             let (kind, mut length) = match lexer.next()? {
@@ -56,8 +58,11 @@ fn tokens(text: &str, range: Range<usize>) -> impl Iterator<Item = Token<'_>> {
             };
             let rest = text.get(at..range.end).filter(|rest| !rest.is_empty())?;
             if kind.is_none() {
+                rereadable = rereadable.saturating_sub(length);
                 length = match rest.strip_prefix('"') {
-                    Some(string) if !string.starts_with("\"\"") => rest.find('\n').unwrap_or(rest.len()),
+                    Some(string) if rereadable > 0 && !string.starts_with("\"\"") => {
+                        rest.find('\n').unwrap_or(rest.len())
+                    }
                     _ => rest.ceil_char_boundary(length.max(1)),
                 };
                 lexer = Lexer::new(&rest[length..]);
@@ -176,7 +181,7 @@ pub(super) fn body(text: &str, range: Range<usize>) -> Option<Body<'_>> {
             flaw = tokens.next().map(|stray| (stray.start, "expected a definition"));
             break;
         }
-        let may_start = token.is(TokenKind::Name) || token.is(TokenKind::StringValue);
+        let may_start = matches!(token.kind, Some(TokenKind::Name | TokenKind::StringValue) | None);
         let is_aligned = token.indent.is_some() && token.indent == member_indent;
         let is_described =
             previous.is(TokenKind::StringValue) && members.last().is_some_and(|m| m.start == previous.start);
