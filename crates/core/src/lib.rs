@@ -38,3 +38,7 @@ pub use github_to_mcp_repo::{Error as OpenError, OpenOptions, Repository};
 pub use github_to_mcp_schema::*;
 #[cfg(feature = "universal")]
 pub use github_to_mcp_universal::UniversalExtractor;
+
+#[cfg(all(doctest, feature = "repo", feature = "universal", feature = "openapi"))]
+#[doc = include_str!("../../../docs/library.md")]
+struct LibraryPage;

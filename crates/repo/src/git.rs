@@ -8,6 +8,7 @@ mod cache;
 mod command;
 mod commit_files;
 mod fetch;
+mod listing;
 mod snapshot;
 
 use std::path::Path;

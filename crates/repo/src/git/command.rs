@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -41,6 +41,7 @@ const LOCATING_VARIABLES: &[&str] = &[
 ];
 /// The lines of git's output that a message quotes.
 const QUOTED_LINES: usize = 6;
+const PIPE_BYTES: usize = 64 * 1024;
 
 /// One repository on disk.
 pub(super) struct Git {
@@ -70,7 +71,7 @@ impl Git {
     }
 
     /// A command that cannot reach a remote, even for an object that a partial clone lacks.
-    pub(super) fn offline(&self, arguments: &[&str]) -> Command {
+    fn offline(&self, arguments: &[&str]) -> Command {
         let mut command = self.command();
         command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "").args(arguments);
         command
@@ -97,6 +98,27 @@ impl Git {
             Some(1) => Ok(None),
             _ => Err(failure(&output.stderr)),
         }
+    }
+
+    /// Feeds `input` to a command, and passes its output to `read`. If that gives up, the closed pipe stops git.
+    pub(super) fn read<T>(
+        &self,
+        arguments: &[&str],
+        input: &str,
+        read: impl FnOnce(&mut dyn BufRead) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut command = self.offline(arguments);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(cannot_run)?;
+        let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        std::thread::scope(|scope| {
+            // Each pipe has its thread, or a full one would stall git. A failure to write shows as missing output.
+            scope.spawn(move || stdin.write_all(input.as_bytes()));
+            let ended = scope.spawn(|| child.wait_with_output());
+            let result = read(&mut BufReader::with_capacity(PIPE_BYTES, stdout));
+            let output = ended.join().expect("waiting does not panic").map_err(cannot_run)?;
+            result.and_then(|value| if output.status.success() { Ok(value) } else { Err(failure(&output.stderr)) })
+        })
     }
 
     /// Runs `git fetch`. The inner error is what git said, without credentials.
@@ -148,7 +170,7 @@ pub(super) fn cannot_run(error: io::Error) -> Error {
     })
 }
 
-pub(super) fn failure(stderr: &[u8]) -> Error {
+fn failure(stderr: &[u8]) -> Error {
     Error::Git(summary(String::from_utf8_lossy(stderr).lines().take(QUOTED_LINES)))
 }
 

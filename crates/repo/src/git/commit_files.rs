@@ -75,8 +75,9 @@ impl Files for CommitFiles {
         if !self.contains(path) {
             return Err(io::ErrorKind::NotFound.into());
         }
-        let file = self.snapshot.open(self.snapshot.blobs[self.link_target(path).unwrap_or(path)])?;
-        if self.is_named(path) { Ok(file) } else { secrets::screen(file) }
+        let blob = self.snapshot.blobs[self.link_target(path).unwrap_or(path)];
+        let file = self.snapshot.open(blob)?;
+        if self.is_named(path) || !blob.is_stored() { Ok(file) } else { secrets::screen(file) }
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {

@@ -1,17 +1,16 @@
 //! One commit's files in one file: the blobs, then their index as JSON, then the index's offset.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
-use std::process::{Child, Stdio};
 
 use github_to_mcp_schema::{Limits, OpenFile};
 use positioned_io::{Cursor, RandomAccessFile};
 use serde::{Deserialize, Serialize};
 
-use super::command::{Git, cannot_run, failure};
+use super::command::Git;
+use super::listing::{LeftOut, ListedFile, Listing};
 use crate::Error;
-use crate::tree::PATH_BYTES;
 
 const BUFFER_BYTES: usize = 256 * 1024;
 
@@ -23,48 +22,51 @@ pub(super) struct Snapshot {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Blob {
-    /// `None` for a blob that is too large, or that a partial clone lacks.
-    offset: Option<u64>,
-    size: u64,
+    content: Content,
     pub(super) is_link: bool,
 }
 
-/// The paths that are no files.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct LeftOut {
-    pub(super) submodules: Vec<String>,
-    pub(super) not_utf8: Vec<String>,
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Content {
+    Stored {
+        offset: u64,
+        size: u64,
+    },
+    TooLarge {
+        size: u64,
+    },
+    /// A partial clone lacks it.
+    Missing,
 }
 
-/// Where each blob of a tree goes.
-#[derive(Default)]
-struct Plan {
-    blobs: BTreeMap<String, Blob>,
-    left_out: LeftOut,
-    offsets: HashMap<String, u64>,
-    /// The objects to copy, in order, with their sizes.
-    objects: Vec<(String, u64)>,
-    bytes: u64,
+impl Blob {
+    pub(super) fn is_stored(self) -> bool {
+        matches!(self.content, Content::Stored { .. })
+    }
+}
+
+struct NotStored;
+
+impl Read for NotStored {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::Error::new(io::ErrorKind::FileTooLarge, "the file goes past the limit file_bytes"))
+    }
 }
 
 impl Snapshot {
     /// Copies `tree` into the empty `file`.
     pub(super) fn write(file: File, git: &Git, tree: &str, limits: &Limits) -> Result<Self, Error> {
-        let plan =
-            with_output(spawn(git, &["ls-tree", "-r", "-t", "-z", "--long", "--full-tree", tree])?, |listing| {
-                Plan::read(listing, limits)
-            })?;
-
-        let mut copier = spawn(git, &["cat-file", "--batch", "--buffer"])?;
-        let mut requests = BufWriter::new(copier.stdin.take().expect("stdin is piped"));
-        let objects = &plan.objects;
-        std::thread::scope(|scope| {
-            // A failure here shows as an early end of git's answers.
-            scope.spawn(move || objects.iter().try_for_each(|(id, _)| writeln!(requests, "{id}")));
-            with_output(copier, |answers| plan.copy(answers, &file).map_err(cannot_copy))
+        let Listing { files, objects, left_out } = Listing::of(git, tree, limits)?;
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, &file);
+        let requests: String = objects.iter().flat_map(|id| [id, "\n"]).collect();
+        let contents = git.read(&["cat-file", "--batch", "--buffer"], &requests, |answers| {
+            copy_objects(answers, objects.len(), &mut out, limits)
         })?;
-        let file = RandomAccessFile::try_new(file).map_err(cannot_copy)?;
-        Ok(Self { file, blobs: plan.blobs, left_out: plan.left_out })
+
+        let blob = |file: ListedFile| (file.path, Blob { content: contents[file.object], is_link: file.is_link });
+        let blobs = files.into_iter().map(blob).collect();
+        write_index(out, &blobs, &left_out).map_err(cannot_copy)?;
+        Ok(Self { file: RandomAccessFile::try_new(file).map_err(cannot_copy)?, blobs, left_out })
     }
 
     pub(super) fn read(mut file: File) -> io::Result<Self> {
@@ -77,96 +79,58 @@ impl Snapshot {
     }
 
     pub(super) fn open(&self, blob: Blob) -> io::Result<OpenFile<'_>> {
-        match blob.offset {
-            Some(offset) => Ok(OpenFile::new(blob.size, Cursor::new_pos(&self.file, offset).take(blob.size))),
-            None if blob.size == 0 => Err(io::Error::other("the clone lacks its content")),
+        match blob.content {
+            Content::Stored { offset, size } => Ok(OpenFile::new(size, Cursor::new_pos(&self.file, offset).take(size))),
             // The size alone makes a reader refuse it, naming the limit.
-            None => Ok(OpenFile::new(blob.size, io::empty())),
+            Content::TooLarge { size } => Ok(OpenFile::new(size, NotStored)),
+            Content::Missing => Err(io::Error::other("the clone lacks its content")),
         }
     }
 }
 
-impl Plan {
-    /// Folders count towards `file_count`, since a few nested trees can list billions of them.
-    fn read(listing: &mut dyn BufRead, limits: &Limits) -> Result<Self, Error> {
-        let mut plan = Self::default();
-        let mut listed_bytes = 0;
-        for (count, line) in listing.split(b'\0').enumerate() {
-            let line = line.map_err(cannot_run)?;
-            plan.add(&line, limits);
-            // Names are held in memory, so they weigh more than content.
-            listed_bytes += 16 * line.len() as u64;
-            if count >= limits.file_count {
-                return Err(Error::Limit { limit: "file_count", value: limits.file_count });
-            }
-            if plan.bytes.max(listed_bytes) > limits.repository_bytes as u64 {
-                return Err(Error::Limit { limit: "repository_bytes", value: limits.repository_bytes });
-            }
+/// Each answer is a line `ID blob SIZE`, the content and a line break; or a line `ID missing`.
+fn copy_objects(
+    answers: &mut dyn BufRead,
+    count: usize,
+    out: &mut dyn Write,
+    limits: &Limits,
+) -> Result<Vec<Content>, Error> {
+    let (mut stored, mut total) = (0, 0_u64);
+    let mut copy_next = || {
+        let mut header = String::new();
+        answers.read_line(&mut header).map_err(cannot_copy)?;
+        let size: u64 = match header.trim_end().rsplit(' ').next() {
+            Some("missing") => return Ok(Content::Missing),
+            last => last.and_then(|size| size.parse().ok()).ok_or_else(damaged)?,
+        };
+        total = total.saturating_add(size);
+        if total > limits.repository_bytes as u64 {
+            return Err(Error::Limit { limit: "repository_bytes", value: limits.repository_bytes });
         }
-        Ok(plan)
-    }
-
-    /// Takes one `MODE TYPE ID SIZE\tPATH`.
-    fn add(&mut self, line: &[u8], limits: &Limits) {
-        let text = String::from_utf8_lossy(line);
-        let Some((details, path)) = text.split_once('\t') else { return };
-        let [mode, kind, id, size] = details.split_ascii_whitespace().collect::<Vec<_>>()[..] else { return };
-        match kind {
-            _ if path.len() > PATH_BYTES || path.split('/').any(|name| matches!(name, "" | "." | "..")) => {}
-            "commit" => self.left_out.submodules.push(path.to_owned()),
-            "blob" if text.as_bytes() != line => self.left_out.not_utf8.push(path.to_owned()),
-            "blob" => {
-                let size = size.parse::<u64>().ok();
-                let offset = size.filter(|size| *size <= limits.file_bytes as u64).map(|size| self.place(id, size));
-                self.blobs.insert(path.to_owned(), Blob { offset, size: size.unwrap_or(0), is_link: mode == "120000" });
-            }
-            _ => {}
-        }
-    }
-
-    fn place(&mut self, id: &str, size: u64) -> u64 {
-        *self.offsets.entry(id.to_owned()).or_insert_with(|| {
-            self.objects.push((id.to_owned(), size));
-            self.bytes += size;
-            self.bytes - size
-        })
-    }
-
-    /// Each answer is a line `ID blob SIZE`, the content and a line break.
-    fn copy(&self, answers: &mut dyn BufRead, file: &File) -> io::Result<()> {
-        let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
-        for (id, size) in &self.objects {
-            let mut header = String::new();
-            answers.read_line(&mut header)?;
-            if header != format!("{id} blob {size}\n") || io::copy(&mut answers.take(*size), &mut out)? != *size {
-                return Err(io::Error::other(format!("object {id} is missing or damaged")));
-            }
-            answers.read_exact(&mut [0])?;
-        }
-        serde_json::to_writer(&mut out, &(&self.blobs, &self.left_out))?;
-        out.write_all(&self.bytes.to_le_bytes())?;
-        out.flush()
-    }
+        let (content, sink): (_, &mut dyn Write) = if size > limits.file_bytes as u64 {
+            (Content::TooLarge { size }, &mut io::sink())
+        } else {
+            stored += size;
+            (Content::Stored { offset: stored - size, size }, out)
+        };
+        io::copy(&mut answers.take(size), sink).map_err(cannot_copy)?;
+        answers.read_exact(&mut [0]).map_err(|_| damaged())?;
+        Ok(content)
+    };
+    (0..count).map(|_| copy_next()).collect()
 }
 
-fn spawn(git: &Git, arguments: &[&str]) -> Result<Child, Error> {
-    let mut command = git.offline(arguments);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_run)
-}
-
-/// Passes the child's stdout to `read`, and stops the child if that gives up.
-fn with_output<T>(mut child: Child, read: impl FnOnce(&mut dyn BufRead) -> Result<T, Error>) -> Result<T, Error> {
-    let mut stdout = BufReader::with_capacity(BUFFER_BYTES, child.stdout.take().expect("stdout is piped"));
-    std::thread::scope(|scope| {
-        // Stderr is drained meanwhile, or a full pipe would stall git.
-        let ended = scope.spawn(|| child.wait_with_output());
-        let result = read(&mut stdout);
-        drop(stdout);
-        let output = ended.join().expect("waiting does not panic").map_err(cannot_run)?;
-        result.and_then(|value| if output.status.success() { Ok(value) } else { Err(failure(&output.stderr)) })
-    })
+fn write_index(mut out: BufWriter<&File>, blobs: &BTreeMap<String, Blob>, left_out: &LeftOut) -> io::Result<()> {
+    let offset = out.stream_position()?;
+    serde_json::to_writer(&mut out, &(blobs, left_out))?;
+    out.write_all(&offset.to_le_bytes())?;
+    out.flush()
 }
 
 fn cannot_copy(error: io::Error) -> Error {
     Error::Git(format!("the commit's files could not be copied: {error}"))
+}
+
+fn damaged() -> Error {
+    Error::Git("one of the commit's files is damaged or cannot be had".to_owned())
 }

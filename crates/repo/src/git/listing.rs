@@ -1,0 +1,71 @@
+use std::io::BufRead;
+
+use github_to_mcp_schema::Limits;
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use super::command::{Git, cannot_run};
+use crate::Error;
+use crate::tree::PATH_BYTES;
+
+/// A long path counts as several files, so that the limit on files also bounds the memory for their names.
+const BYTES_A_FILE: usize = 256;
+const LINK_MODE: &str = "120000";
+
+/// The entries of a git tree, at every depth.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub(super) files: Vec<ListedFile>,
+    /// The files' object ids, each once.
+    pub(super) objects: IndexSet<String>,
+    pub(super) left_out: LeftOut,
+}
+
+pub(super) struct ListedFile {
+    pub(super) path: String,
+    /// An index into [`Listing::objects`].
+    pub(super) object: usize,
+    pub(super) is_link: bool,
+}
+
+/// The paths that are no files.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct LeftOut {
+    pub(super) submodules: Vec<String>,
+    pub(super) not_utf8: Vec<String>,
+}
+
+impl Listing {
+    /// Folders count towards `file_count`, since a few nested trees can list billions of them.
+    pub(super) fn of(git: &Git, tree: &str, limits: &Limits) -> Result<Self, Error> {
+        git.read(&["ls-tree", "-r", "-t", "-z", "--full-tree", tree], "", |entries| {
+            let (mut listing, mut count) = (Self::default(), 0);
+            for entry in entries.split(b'\0') {
+                let entry = entry.map_err(cannot_run)?;
+                count += entry.len().div_ceil(BYTES_A_FILE);
+                if count > limits.file_count {
+                    return Err(Error::Limit { limit: "file_count", value: limits.file_count });
+                }
+                listing.add(&entry);
+            }
+            Ok(listing)
+        })
+    }
+
+    /// Takes one `MODE TYPE ID\tPATH`.
+    fn add(&mut self, entry: &[u8]) {
+        let text = String::from_utf8_lossy(entry);
+        let Some((details, path)) = text.split_once('\t') else { return };
+        let [mode, kind, id] = details.split(' ').collect::<Vec<_>>()[..] else { return };
+        match kind {
+            _ if path.len() > PATH_BYTES || path.split('/').any(|name| matches!(name, "" | "." | "..")) => {}
+            "commit" => self.left_out.submodules.push(path.to_owned()),
+            "blob" if text.as_bytes() != entry => self.left_out.not_utf8.push(path.to_owned()),
+            "blob" => {
+                let (object, _) = self.objects.insert_full(id.to_owned());
+                self.files.push(ListedFile { path: path.to_owned(), object, is_link: mode == LINK_MODE });
+            }
+            _ => {}
+        }
+    }
+}
