@@ -77,12 +77,13 @@ fn an_interrupted_run_costs_the_next_one_nothing() {
     sandbox.commit(&[("api.json", &api(&["a"]))]);
     sandbox.names(&["acme/shop"]);
     let entry = cached(&sandbox, "lock")[0].with_extension("");
-    for left_over in ["fetching", "git/shallow.lock", "half.part"] {
+    fs::rename(entry.join("git"), entry.join("git.part")).unwrap();
+    for left_over in ["git.part/shallow.lock", "half.part"] {
         fs::write(entry.join(left_over), "").unwrap();
     }
     sandbox.commit(&[("api.json", &api(&["b"]))]);
     assert_eq!(sandbox.names(&["acme/shop"]), ["b"]);
-    assert!(cached(&sandbox, "part").is_empty());
+    assert!(!entry.join("git.part").exists() && !entry.join("half.part").exists());
 }
 
 #[test]

@@ -72,6 +72,7 @@ fn a_repository_with_sha256_objects_is_read() {
 fn what_is_missing_is_named() {
     let (sandbox, _) = history();
     sandbox.run(&["acme/gone"]).assert_refused("cannot fetch https://github.com/acme/gone");
+    sandbox.run(&[&sandbox.url("api.json")]).assert_refused("download a document first");
     for reference in ["nope", "0123abcd", &"1".repeat(40), "a b"] {
         sandbox
             .run(&["acme/shop", "--ref", reference])

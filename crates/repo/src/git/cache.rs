@@ -3,9 +3,9 @@
 //! - `git/`, a shallow bare repository, which makes a refresh cheap;
 //! - `COMMIT-LIMIT.files`, a [`Snapshot`] of each recently used commit;
 //! - `HASH.ref`, the commit that a ref last named, for when the network is down;
-//! - `fetching`, while `git/` may be half written.
+//! - `*.part`, work in progress.
 //!
-//! Files appear by renaming, so an interrupted run leaves nothing that a later one would trust.
+//! All else appears by renaming, so an interrupted run leaves nothing that a later one would trust.
 
 use std::cmp::Reverse;
 use std::fs::{self, DirBuilder, File};
@@ -15,7 +15,7 @@ use std::time::{Duration, SystemTime};
 
 use etcetera::BaseStrategy;
 use github_to_mcp_schema::Limits;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::command::Git;
 use super::snapshot::Snapshot;
@@ -53,28 +53,24 @@ impl Entry {
         lock().map_err(Error::caching(&cache_dir))
     }
 
-    /// Runs `work` on the bare repository, which is made afresh if an earlier run was cut short or failed in it.
+    /// Runs `work` on the bare repository, moved aside so that it comes back only if sound. A git that outlives a
+    /// killed run then writes where no later run looks.
     pub(super) fn with_git<T>(&self, work: impl FnOnce(&Git) -> Result<T, Error>) -> Result<T, Error> {
-        let (folder, marker) = (self.folder.join("git"), self.folder.join("fetching"));
-        let is_sound = !marker.exists() && Git::bare(&folder).commit_of("HEAD").is_ok();
-        let is_sound = is_sound && children(&folder.join("objects/pack")).count() <= PACK_FILES_KEPT;
-        File::create(&marker).map_err(Error::caching(&marker))?;
+        let scratch = TempDir::with_suffix_in(".part", &self.folder).map_err(Error::caching(&self.folder))?;
+        let (kept, working) = (self.folder.join("git"), scratch.path().join("git"));
+        let git = Git::bare(&working);
+        let is_sound = fs::rename(&kept, &working).is_ok()
+            && children(&working.join("objects/pack")).count() <= PACK_FILES_KEPT
+            && git.commit_of("HEAD").is_ok();
         if !is_sound {
-            self.reset_git("sha1")?;
+            git.start_afresh("sha1")?;
         }
-        let result = work(&Git::bare(&folder));
+        let result = work(&git);
         if matches!(result, Ok(_) | Err(Error::NoSuchRef { .. })) {
-            fs::remove_file(&marker).map_err(Error::caching(&marker))?;
+            // Without it the next run only fetches more.
+            let _ = fs::rename(working, kept);
         }
         result
-    }
-
-    pub(super) fn reset_git(&self, object_format: &str) -> Result<(), Error> {
-        let folder = self.folder.join("git");
-        if folder.exists() {
-            fs::remove_dir_all(&folder).map_err(Error::caching(&folder))?;
-        }
-        Git::bare(&folder).init(object_format)
     }
 
     /// The commit that `reference` named when it was last fetched.
@@ -107,7 +103,7 @@ impl Entry {
     pub(super) fn evict_old(&self) {
         let snapshots = newest_first(&self.folder, "files").into_iter().skip(SNAPSHOTS_KEPT);
         for (_, path) in snapshots.chain(newest_first(&self.folder, "part")) {
-            let _ = fs::remove_file(path);
+            let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
         }
         let mut bytes = 0;
         for (used, lock) in newest_first(self.folder.parent().expect("an entry lies in the cache"), "lock") {

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsStr;
+use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -77,7 +78,11 @@ impl Git {
         command
     }
 
-    pub(super) fn init(&self, object_format: &str) -> Result<(), Error> {
+    /// Replaces a bare repository of the cache with an empty one.
+    pub(super) fn start_afresh(&self, object_format: &str) -> Result<(), Error> {
+        if self.folder.exists() {
+            fs::remove_dir_all(&self.folder).map_err(Error::caching(&self.folder))?;
+        }
         let mut command = self.offline(&["init", "--quiet", "--bare", "--template="]);
         let output = command.env("GIT_DEFAULT_HASH", object_format).output().map_err(cannot_run)?;
         if output.status.success() { Ok(()) } else { Err(failure(&output.stderr)) }
@@ -189,7 +194,7 @@ fn summary<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::fs::{self, File};
+    use std::fs::File;
 
     use super::*;
 

@@ -1,6 +1,6 @@
 //! From a ref of a remote repository to a snapshot of its commit.
 
-use github_to_mcp_schema::Diagnostic;
+use github_to_mcp_schema::{Diagnostic, has_extension};
 
 use super::address::{Address, Reading};
 use super::cache::{Entry, digest};
@@ -76,7 +76,7 @@ impl Fetcher<'_> {
         let fetch = |flags| git.fetch(self.address, flags, &[&refspec], self.options.progress);
         let outcome = match fetch(&["--depth=1"])? {
             Err(said) if said.contains("mismatched algorithms") => {
-                self.entry.reset_git("sha256")?;
+                git.start_afresh("sha256")?;
                 fetch(&["--depth=1"])?
             }
             Err(said) if said.contains("does not support shallow") => fetch(&[])?,
@@ -114,8 +114,15 @@ impl Fetcher<'_> {
             return self.no_such_ref(reference);
         }
         let login = if self.address.is_github() { "GITHUB_TOKEN or git's credentials" } else { "git's credentials" };
-        let reason = if says(NEEDS_LOGIN) { format!("it does not exist, or needs {login} ({said})") } else { said };
-        Error::Fetch { repository: self.address.shown(), reason }
+        let repository = self.address.shown();
+        let reason = if says(NEEDS_LOGIN) {
+            format!("it does not exist, or needs {login} ({said})")
+        } else if has_extension(&repository, &["json", "yaml", "yml", "graphql"]) {
+            format!("{said}; a URL must be a git repository, so download a document first")
+        } else {
+            said
+        };
+        Error::Fetch { repository, reason }
     }
 
     fn no_such_ref(&self, reference: &str) -> Error {
