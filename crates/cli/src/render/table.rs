@@ -49,7 +49,8 @@ fn rows(out: &mut impl Write, tools: &[Tool], width: usize) -> io::Result<()> {
 
 /// The caveats and the first paragraph, on one line.
 fn summary(tool: &Tool, room: usize) -> String {
-    let paragraph = tool.description.trim().lines().take_while(|line| !line.trim().is_empty());
+    let text = tool.description.trim().strip_prefix("Deprecated. ").filter(|_| tool.deprecated);
+    let paragraph = text.unwrap_or(tool.description.trim()).lines().take_while(|line| !line.trim().is_empty());
     let words = paragraph.flat_map(str::split_whitespace).take(room).map(str::to_owned);
     caveats(tool).map(|caveat| format!("[{caveat}]")).chain(words).collect::<Vec<_>>().join(" ")
 }
