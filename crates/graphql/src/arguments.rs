@@ -15,8 +15,8 @@ use crate::model::{Kind, Member};
 use crate::scalars;
 use crate::schema::{Schema, Type};
 
-/// Ends the description of a value whose type no file defines.
-const UNDEFINED: &str = ", which the schema does not define.";
+/// Ends the description of a value whose type is defined nowhere, or with a syntax error.
+const UNDEFINED: &str = ", whose definition could not be read.";
 /// What is said of a type is repeated at each use, so it is bounded: for one use, and for all of a schema's together.
 const NOTE_BYTES: usize = 4096;
 const ALL_NOTES_BYTES: usize = 256 * 1024 * 1024;
@@ -81,7 +81,8 @@ impl<'s> InputTypes<'s> {
 
     fn value(&self, member: &Member<'_>) -> portable::Schema {
         let name = member.ty.name;
-        let index = self.schema.index(name).filter(|_| !scalars::is_built_in(name));
+        let is_damaged = self.schema.get(name).is_some_and(|ty| ty.is_damaged);
+        let index = self.schema.index(name).filter(|_| !is_damaged && !scalars::is_built_in(name));
         let mut schema =
             index.map_or_else(|| scalars::schema(name, None), |index| portable::Schema::named(TypeId(index)));
         schema.nullable = !member.ty.name_is_non_null;
@@ -106,7 +107,9 @@ impl<'s> InputTypes<'s> {
                     schema.describe(notes);
                 }
             }
-            None if self.schema.is_undefined(name) => schema.describe(&format!("Type {}{UNDEFINED}", member.ty)),
+            None if is_damaged || self.schema.is_undefined(name) => {
+                schema.describe(&format!("Type {}{UNDEFINED}", member.ty))
+            }
             _ => {}
         }
         if let Some(default) = &member.default {

@@ -92,6 +92,8 @@ pub(crate) struct TypeDefinition<'a> {
     pub kind: Kind,
     pub is_extension: bool,
     pub is_one_of: bool,
+    /// Whether a syntax error may have cost it members.
+    pub is_damaged: bool,
     pub description: Option<Cow<'a, str>>,
     pub members: Vec<Member<'a>>,
     /// A union's members, or the interfaces that another type implements.
@@ -101,7 +103,7 @@ pub(crate) struct TypeDefinition<'a> {
 impl<'a> TypeDefinition<'a> {
     pub(crate) fn new(name: &'a str, kind: Kind) -> Self {
         let (description, members, related) = Default::default();
-        Self { name, kind, is_extension: false, is_one_of: false, description, members, related }
+        Self { name, kind, is_extension: false, is_one_of: false, is_damaged: false, description, members, related }
     }
 
     /// The fields and their arguments.

@@ -27,6 +27,7 @@ pub(crate) struct Type<'d> {
     pub name: &'d str,
     pub kind: Kind,
     pub is_one_of: bool,
+    pub is_damaged: bool,
     pub description: Option<&'d str>,
     pub members: Vec<&'d Member<'d>>,
     /// The object types that a union or an interface may be.
@@ -82,11 +83,20 @@ impl<'d> Schema<'d> {
             let index = *self.indexes.entry(name).or_insert(self.types.len());
             if index == self.types.len() {
                 let (description, members, possible) = Default::default();
-                self.types.push(Type { name, kind, is_one_of: false, description, members, possible });
+                self.types.push(Type {
+                    name,
+                    kind,
+                    is_one_of: false,
+                    is_damaged: false,
+                    description,
+                    members,
+                    possible,
+                });
             }
             let ty = &mut self.types[index];
             if ty.kind == kind {
                 ty.is_one_of |= definition.is_one_of;
+                ty.is_damaged |= definition.is_damaged;
                 ty.description = ty.description.or(definition.description.as_deref());
                 ty.members.extend(&definition.members);
             }

@@ -41,6 +41,7 @@ pub(crate) fn parse<'a>(file: &'a SourceFile, input: &Input<'_>) -> (Document<'a
         Some(parts) => parts.into_iter().for_each(|part| document.definitions.append(part)),
         None => reader.salvage_definitions(&outline::definitions(text), &mut document.definitions),
     }
+    reader.faults.sort_by_key(|fault| fault.offset);
     let mut diagnostics = report(&reader.faults, &document, limits.nesting);
     if let Some(offset) = reader.stopped_at {
         let message =
@@ -175,12 +176,13 @@ impl<'a, 'i> Reader<'a, 'i> {
             let bare = TypeDefinition { is_extension: body.is_extension, ..TypeDefinition::new(body.name, body.kind) };
             Definitions { types: vec![bare], ..Definitions::default() }
         });
-        let members = &mut definitions.types.last_mut()?.members;
-        members.clear();
+        let (ty, failures) = (definitions.types.last_mut()?, self.failures);
+        ty.members.clear();
         self.bisect(&body.members, (before, "\n}"), &mut |reader, parsed| match parsed {
-            Ok(part) => members.extend(part.types.into_iter().take(1).flat_map(|ty| ty.members)),
+            Ok(part) => ty.members.extend(part.types.into_iter().take(1).flat_map(|ty| ty.members)),
             Err((range, fault)) => reader.faults.push(Fault { offset: fault.offset.min(range.end - 1), ..fault }),
         });
+        ty.is_damaged = self.failures > failures || self.stopped_at.is_some() || body.flaw.is_some();
         self.faults.extend(body.flaw.map(|(offset, flaw)| Fault { offset, cause: Cause::Syntax(flaw.into()) }));
         Some(definitions)
     }

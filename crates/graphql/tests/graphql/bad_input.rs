@@ -46,6 +46,13 @@ fn a_broken_definition_leaves_the_next_one_whole() {
 }
 
 #[test]
+fn an_input_that_lost_a_field_is_left_open() {
+    let tool = extract_sdl("type Query { a(input: In): Int }\ninput In {\n  x: Int\n  y: [\n}").tools.remove(0);
+    assert_eq!(tool.partial, ["/inputSchema/properties/input"]);
+    assert_eq!(tool.input_schema.to_value()["properties"]["input"].get("type"), None);
+}
+
+#[test]
 fn a_brace_in_a_long_description_is_no_place_to_cut() {
     let sdl = format!("type Query {{\n\"\"\"{}\"\"\"\n  a: Int\n}}", "{\n}\n".repeat(20_000));
     let found = extract_sdl(&sdl);
