@@ -29,6 +29,8 @@ mod built_in;
 pub use built_in::{extractor, extractor_for};
 #[cfg(feature = "graphql")]
 pub use github_to_mcp_graphql::GraphqlExtractor;
+#[cfg(feature = "mcp-js")]
+pub use github_to_mcp_mcp_js::JavaScriptExtractor;
 #[cfg(feature = "merge")]
 pub use github_to_mcp_merge::{Filter, Merge, NoMatch};
 #[cfg(feature = "openapi")]

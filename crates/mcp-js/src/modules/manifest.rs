@@ -1,0 +1,108 @@
+//! `package.json`.
+
+use std::sync::Arc;
+
+use github_to_mcp_schema::SkipReason;
+use serde_json::Value as Json;
+
+use super::{Repository, ancestors, folder_of, join};
+
+/// Real manifests hold any type in any field, so each field is read on its own.
+pub(super) struct Manifest {
+    pub folder: String,
+    json: Json,
+}
+
+impl Manifest {
+    pub(super) fn name(&self) -> Option<&str> {
+        self.json["name"].as_str()
+    }
+
+    /// The versions of `package` that this one accepts.
+    pub(super) fn dependency(&self, package: &str) -> Option<&str> {
+        ["dependencies", "devDependencies", "peerDependencies"]
+            .iter()
+            .find_map(|kind| self.json[kind][package].as_str())
+    }
+
+    /// The files that are installed as commands.
+    pub(super) fn commands(&self) -> Vec<&str> {
+        strings(&self.json["bin"])
+    }
+
+    /// The words of the scripts that start the package.
+    pub(super) fn start_words(&self) -> impl Iterator<Item = &str> {
+        let scripts = self.json["scripts"].as_object().into_iter().flatten();
+        let starts =
+            |name: &str| name.split(':').next().is_some_and(|word| matches!(word, "start" | "dev" | "serve" | "mcp"));
+        scripts
+            .filter(move |(name, _)| starts(name))
+            .filter_map(|(_, line)| line.as_str())
+            .flat_map(|line| line.split([' ', '"', '\'']))
+    }
+
+    /// The files that `subpath` may stand for: `.` or `./x` from outside the package, `#x` from inside.
+    pub(super) fn targets(&self, subpath: &str) -> Vec<String> {
+        let table = &self.json[if subpath.starts_with('#') { "imports" } else { "exports" }];
+        let mut targets = Vec::new();
+        for (pattern, target) in table.as_object().into_iter().flatten() {
+            if let Some(matched) = match_wildcard(pattern, subpath) {
+                targets.extend(strings(target).iter().map(|target| target.replace('*', matched)));
+            }
+        }
+        if subpath == "." {
+            let has_subpaths = table.as_object().is_some_and(|table| table.keys().any(|key| key.starts_with('.')));
+            let fields = [table, &self.json["module"], &self.json["main"]];
+            targets
+                .extend(fields[usize::from(has_subpaths)..].iter().flat_map(|field| strings(field)).map(str::to_owned));
+        }
+        targets
+    }
+}
+
+/// Every string in `json` that is not the path of type declarations.
+fn strings(json: &Json) -> Vec<&str> {
+    match json {
+        Json::String(text) if !text.contains(".d.") => vec![text],
+        Json::Array(items) => items.iter().flat_map(strings).collect(),
+        Json::Object(members) => members.values().flat_map(strings).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// What the `*` of `pattern` stands for in `text`, if they match.
+pub(super) fn match_wildcard<'t>(pattern: &str, text: &'t str) -> Option<&'t str> {
+    match pattern.split_once('*') {
+        Some((prefix, suffix)) => text.strip_prefix(prefix)?.strip_suffix(suffix),
+        None => (pattern == text).then_some(""),
+    }
+}
+
+impl Repository<'_> {
+    /// The manifest in `folder`, unless it only marks the module format of built output.
+    pub(super) fn manifest_in(&self, folder: &str) -> Option<Arc<Manifest>> {
+        self.manifests.get(folder, || {
+            let json = self.read_json(&join(folder, "package.json"))?;
+            let is_package =
+                ["name", "bin", "main", "scripts", "dependencies"].iter().any(|key| json.get(key).is_some());
+            is_package.then(|| Arc::new(Manifest { folder: folder.to_owned(), json }))
+        })
+    }
+
+    /// The manifests of the packages that hold `path`, the nearest first.
+    pub(super) fn manifests_above(&self, path: &str) -> impl Iterator<Item = Arc<Manifest>> {
+        ancestors(folder_of(path)).filter_map(|folder| self.manifest_in(folder))
+    }
+
+    pub(super) fn workspace_package(&self, name: &str) -> Option<&Manifest> {
+        let packages = self.workspace.get_or_init(|| {
+            let paths = self.input.files.paths().iter().rev();
+            let paths = paths.filter(|path| {
+                path.ends_with("package.json") && self.input.skip_reason(path) != Some(SkipReason::Dependency)
+            });
+            let manifests = paths.filter_map(|path| self.manifest_in(folder_of(path)));
+            manifests.filter_map(|manifest| Some((manifest.name()?.to_owned(), manifest))).collect()
+        });
+        packages.get(name).map(Arc::as_ref)
+    }
+}

@@ -1,0 +1,106 @@
+//! The repository as Node and the TypeScript compiler see it: packages, entry points and import paths.
+
+mod entries;
+mod loader;
+mod manifest;
+mod resolve;
+mod tsconfig;
+mod zod_version;
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use github_to_mcp_schema::{Input, has_extension};
+use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
+
+pub(crate) use entries::Package;
+pub(crate) use loader::{Loader, Sources};
+use manifest::Manifest;
+pub(crate) use resolve::split_specifier;
+use tsconfig::Tsconfig;
+
+use crate::zod::Version;
+
+/// In the order in which an import with no extension tries them.
+const SCRIPT_EXTENSIONS: &[&str] = &["ts", "tsx", "mts", "cts", "js", "mjs", "cjs", "jsx"];
+
+/// Answers questions about paths, and remembers what it read to answer them.
+pub(crate) struct Repository<'i> {
+    pub input: &'i Input<'i>,
+    manifests: ByFolder<Option<Arc<Manifest>>>,
+    tsconfigs: ByFolder<Arc<Tsconfig>>,
+    zod_versions: ByFolder<Version>,
+    /// The repository's own packages by name.
+    workspace: OnceLock<FxHashMap<String, Arc<Manifest>>>,
+}
+
+impl<'i> Repository<'i> {
+    pub(crate) fn new(input: &'i Input<'i>) -> Self {
+        let (manifests, tsconfigs, zod_versions, workspace) = Default::default();
+        Self { input, manifests, tsconfigs, zod_versions, workspace }
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        self.input.files.contains(path)
+    }
+
+    /// The text of a file that is there and can be read.
+    pub(crate) fn read(&self, path: &str) -> Option<github_to_mcp_schema::SourceFile> {
+        self.exists(path).then(|| self.input.read(path).ok()).flatten()
+    }
+
+    /// A JSON file, which may have comments and trailing commas.
+    fn read_json(&self, path: &str) -> Option<Json> {
+        let mut text = self.read(path)?.text().to_owned();
+        json_strip_comments::strip(&mut text).ok()?;
+        serde_json::from_str(&text).ok()
+    }
+}
+
+/// Whether `path` is JavaScript or TypeScript with code in it.
+pub(crate) fn is_script(path: &str) -> bool {
+    has_extension(path, SCRIPT_EXTENSIONS) && !stem(path).ends_with(".d")
+}
+
+fn is_typescript(path: &str) -> bool {
+    has_extension(path, &SCRIPT_EXTENSIONS[..4])
+}
+
+/// `path` without the extension of a script.
+fn stem(path: &str) -> &str {
+    path.rsplit_once('.').filter(|_| has_extension(path, SCRIPT_EXTENSIONS)).map_or(path, |(stem, _)| stem)
+}
+
+pub(crate) fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// `folder` and each folder above it, ending with the root.
+fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
+}
+
+fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
+/// One remembered answer for each folder.
+struct ByFolder<T>(Mutex<FxHashMap<String, T>>);
+
+impl<T> Default for ByFolder<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> ByFolder<T> {
+    fn get(&self, folder: &str, find: impl FnOnce() -> T) -> T {
+        let answers = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = answers().get(folder).cloned();
+        known.unwrap_or_else(|| {
+            let answer = find();
+            answers().insert(folder.to_owned(), answer.clone());
+            answer
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! How each SDK turns the schema that a tool is given into the one that it lists.
+
+use crate::eval::{Evaluator, Outcome};
+use crate::value::Value;
+use crate::zod::{self, Conversion, Kind, Others, Schema, Side, Version};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    FirstSdk,
+    SecondSdk,
+    FastMcp,
+}
+
+impl Dialect {
+    pub(super) fn conversion(self, is_output: bool) -> Conversion {
+        let side = match self {
+            Self::FastMcp => Side::Both,
+            _ if is_output => Side::Output,
+            _ => Side::Input,
+        };
+        Conversion { side, is_draft_7: self == Self::FirstSdk, is_open_api: false }
+    }
+
+    /// The JSON Schema for `schema`: a zod schema, a map of zod schemas, a JSON Schema or a map of those.
+    pub(super) fn listed_schema<'a>(self, ev: &mut Evaluator<'a>, schema: Value<'a>, is_output: bool) -> Outcome<'a> {
+        let schema = match ev.by_default(schema) {
+            // SDK 1 lists no arguments for anything but an object schema.
+            Value::Schema(schema)
+                if self == Self::FirstSdk && !matches!(schema.kind, Kind::Object { .. } | Kind::Verbatim(_)) =>
+            {
+                return Ok(Value::Undefined);
+            }
+            schema @ Value::Schema(_) => schema,
+            map @ Value::Object(_) => match zod_version(ev, map)? {
+                Some(version) => {
+                    Schema::new(version, Kind::Object { shape: map, others: Others::Strip }, ev.site).into_value(ev)
+                }
+                None if ev.option(map, "type")?.as_str().is_some() => return Ok(map),
+                None => return Ok(ev.object_of(&[("type", "object".into()), ("properties", map)]).into()),
+            },
+            other => return Ok(other),
+        };
+        let json = zod::to_json_schema(ev, schema, self.conversion(is_output))?;
+        if let (Value::Object(object), Value::Undefined, false) = (json, ev.get(json, "type")?, is_output) {
+            ev.define(object, "type", "object".into());
+        }
+        Ok(json)
+    }
+}
+
+/// The version of the zod schemas in `map`, if it has any.
+fn zod_version<'a>(ev: &mut Evaluator<'a>, map: Value<'a>) -> Outcome<'a, Option<Version>> {
+    let entries = ev.entries(map)?;
+    Ok(entries.iter().find_map(|entry| {
+        if let Value::Schema(schema) = ev.by_default(entry.item.value) { Some(schema.version) } else { None }
+    }))
+}

@@ -1,0 +1,140 @@
+//! What the model of every SDK is made of: a class whose instances gather tools.
+
+use github_to_mcp_schema::Diagnostic;
+
+use super::schemas::Dialect;
+use crate::eval::{Evaluator, Outcome};
+use crate::value::{Condition, Id, Item, Native, Site, Value};
+
+/// Where a server keeps its tools by name. Programs reach into it, so it is the official SDK's own.
+pub(super) const TOOLS: &str = "_registeredTools";
+/// Where a server keeps the function that answers tools/list.
+pub(super) const LIST_HANDLER: &str = "@@list";
+const CONSTRUCTOR: &str = "@@constructor";
+
+/// The servers that a program has made.
+#[derive(Default)]
+pub(crate) struct Servers<'a> {
+    pub(super) all: Vec<Server<'a>>,
+    /// The server that stands for all those that are unknown values.
+    pub(super) unidentified: Option<Id>,
+    /// The conditions under which something has been found to be the name of the tools/list request.
+    pub(super) list_requests: Vec<Condition>,
+    /// The lists of tools that were built under those conditions.
+    pub(super) list_replies: Vec<Item<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Server<'a> {
+    pub object: Id,
+    /// The object that holds its request handlers.
+    pub protocol: Id,
+    pub dialect: Dialect,
+    pub name: Value<'a>,
+    pub instructions: Value<'a>,
+    /// The settings under which it was made.
+    pub when: Condition,
+}
+
+/// A class that is modelled in Rust, but that a program can extend and patch. Its other members are unknown.
+pub(super) struct ModelClass {
+    pub name: &'static str,
+    pub package: &'static str,
+    pub constructor: Native,
+    pub methods: &'static [(&'static str, Native)],
+}
+
+impl ModelClass {
+    pub(super) fn value<'a>(&self, ev: &mut Evaluator<'a>) -> Value<'a> {
+        ev.remembered(self.package.into(), self.name, |ev| {
+            let constructor = ev.builtin(self.constructor, self.name);
+            let class = ev.object_of(&[(CONSTRUCTOR, constructor), ("name", self.name.into())]);
+            let prototype = ev.prototype_for(class);
+            ev.define(class, "prototype", prototype.into());
+            for &(name, run) in self.methods {
+                let method = ev.builtin(run, name);
+                ev.define(prototype, name, method);
+            }
+            let rest = ev.foreign(self.package, "");
+            [class, prototype].into_iter().for_each(|object| ev.leave_open(object, rest));
+            class.into()
+        })
+    }
+
+    pub(super) fn instantiate<'a>(&self, ev: &mut Evaluator<'a>, arguments: &[Value<'a>]) -> Outcome<'a> {
+        let (class, arguments) = (self.value(ev), ev.keep_list(arguments));
+        ev.construct(class, arguments)
+    }
+}
+
+/// The constructor of a [`ModelClass`].
+pub(crate) fn constructor_of<'a>(ev: &Evaluator<'a>, class: Value<'a>) -> Option<Value<'a>> {
+    Some(ev.stored(class.as_object()?, CONSTRUCTOR)).filter(|constructor| !constructor.is_nullish())
+}
+
+/// Makes a server of `object`. `info` holds its name, and either of the two may hold its instructions.
+pub(super) fn start<'a>(
+    ev: &mut Evaluator<'a>,
+    object: Id,
+    protocol: Id,
+    dialect: Dialect,
+    [info, options]: [Value<'a>; 2],
+) -> Outcome<'a, ()> {
+    let tools = ev.new_object();
+    ev.define(object, TOOLS, tools.into());
+    let name = if info.as_str().is_some() { info } else { ev.option(info, "name")? };
+    let instructions = match ev.option(options, "instructions")? {
+        Value::Undefined => ev.option(info, "instructions")?,
+        instructions => instructions,
+    };
+    let when = ev.path_condition();
+    ev.servers.all.push(Server { object, protocol, dialect, name, instructions, when });
+    Ok(())
+}
+
+/// Gives `server` the tool that `definition` describes, as tools/list would but with its schemas as they are written.
+pub(super) fn add_tool<'a>(ev: &mut Evaluator<'a>, server: Value<'a>, name: Value<'a>, definition: Id) -> Outcome<'a> {
+    let tools = ev.get(server, TOOLS)?;
+    ev.define(definition, "enabled", Value::Bool(true));
+    // A name that a setting only adds to, as a prefix does, is the same tool.
+    let usual = ev.by_default(name);
+    let is_other_name =
+        ev.test(name, &mut |_, other| (other.as_str().is_some() && other.as_str() != usual.as_str()).into());
+    let name = if is_other_name == Condition::FALSE { usual } else { name };
+    ev.distribute(name, &mut |ev, name| {
+        match name {
+            Value::Str(_) => ev.set_computed(tools, name, definition.into())?,
+            _ if is_other_name == Condition::FALSE => report_unknown_name(ev, name, ev.site),
+            _ => {}
+        }
+        Ok(definition.into())
+    })
+}
+
+pub(super) fn report_unknown_name<'a>(ev: &mut Evaluator<'a>, name: Value<'a>, site: Site<'a>) {
+    let site = if let Value::Unknown(unknown) = name { Some(unknown.site) } else { None }
+        .filter(|site| !site.path.is_empty())
+        .unwrap_or(site);
+    let diagnostic =
+        Diagnostic::error("unknown-tools", "some tools are left out: their names cannot be known without running this");
+    ev.diagnostics.insert(diagnostic.at(site.into()));
+}
+
+/// The definition that has, under each key, the first of the listed properties of `source` that is there.
+pub(super) fn definition_from<'a>(
+    ev: &mut Evaluator<'a>,
+    source: Value<'a>,
+    keys: &[(&'a str, &[&'a str])],
+) -> Outcome<'a, Id> {
+    let definition = ev.new_object();
+    for (key, spellings) in keys {
+        let mut value = Value::Undefined;
+        for spelling in *spellings {
+            if value.is_nullish() {
+                value = ev.get_optional(source, spelling)?;
+            }
+        }
+        ev.define(definition, key, value);
+    }
+    Ok(definition)
+}

@@ -1,0 +1,85 @@
+//! Servers that are unknown values: one that a lone file never declares, a parameter that no caller fills, or an
+//! instance of a framework with no model. They are told by the calls that are made on them.
+
+use super::schemas::Dialect;
+use super::server::{self, TOOLS};
+use super::{Sdk, fastmcp, official};
+use crate::eval::{Evaluator, Outcome};
+use crate::value::{Invocation, Kind, Native, Unknown, Value};
+
+pub(super) const SDK: Sdk = Sdk {
+    packages: &[],
+    markers: &["erver.tool(", "mcp.tool(", "erver.registerTool(", "MCPServer("],
+    leads: &[],
+    export: |_, _, _| None,
+};
+
+/// How frameworks spell the parts of a tool that is described by one object.
+const DESCRIPTOR: &[(&str, &[&str])] = &[
+    ("title", &["title"]),
+    ("description", &["description"]),
+    ("inputSchema", &["inputSchema", "schema", "parameters"]),
+    ("outputSchema", &["outputSchema"]),
+    ("annotations", &["annotations"]),
+];
+
+/// Makes the server that stands for them all. It is older than any branch, so its tools keep their conditions.
+pub(crate) fn prepare<'a>(ev: &mut Evaluator<'a>) -> Outcome<'a, ()> {
+    let object = ev.new_object();
+    ev.servers.unidentified = Some(object);
+    server::start(ev, object, object, Dialect::SecondSdk, [Value::Undefined; 2])
+}
+
+/// The result of calling `callee` on `this`, if the call adds tools or wraps a server.
+pub(crate) fn call_on_unknown<'a>(
+    ev: &mut Evaluator<'a>,
+    callee: &'a Unknown<'a>,
+    this: Value<'a>,
+    arguments: &'a [Value<'a>],
+) -> Outcome<'a, Option<Value<'a>>> {
+    let Some(server) = ev.servers.unidentified else { return Ok(None) };
+    let call = Invocation { owner: "", name: callee.name, data: Value::Undefined, this: server.into(), arguments };
+    let first = call.argument(0);
+    // Monitoring libraries take a server and give it back.
+    let wraps =
+        callee.name.starts_with("wrap") || callee.name.starts_with("instrument") || callee.name.starts_with("with");
+    if wraps && first.as_object().is_some_and(|object| ev[object].properties.contains_key(TOOLS)) {
+        return Ok(Some(first));
+    }
+
+    let module = callee.module.to_lowercase();
+    let is_mcp_package = module.contains("mcp") || module.contains("modelcontextprotocol") || module == "agents";
+    if this.is_nullish()
+        || !(is_mcp_package || module.is_empty() || module.starts_with(['.', '#', '~']) || module.starts_with("@/"))
+    {
+        return Ok(None);
+    }
+    let handler = ev.by_default(arguments.last().copied().unwrap_or(Value::Undefined));
+    let is_named = ev.by_default(first).is_primitive()
+        && arguments.len() >= 2
+        && (ev.is_callable(handler) || handler.is_unknown());
+    let is_descriptor = matches!(ev.kind(first), Some(Kind::Plain));
+    let run: Native = match callee.name {
+        "tool" if is_named || is_mcp_package => official::tool,
+        "registerTool" | "registerToolTask" if is_named && arguments.len() == 3 => official::register_tool,
+        "registerTool" if is_descriptor && is_mcp_package => official::tool,
+        "addTool" if is_descriptor && (is_mcp_package || ev.has(first, "execute".into(), false) == true.into()) => {
+            fastmcp::add_tool
+        }
+        "setRequestHandler" => official::set_request_handler,
+        _ => return Ok(None),
+    };
+    run(ev, call).map(Some)
+}
+
+/// `tool({ name, … }, handler)` and `tool(name, { …, handler })`, as tmcp, mcp-use and mcp-lite have it.
+pub(super) fn described_tool<'a>(ev: &mut Evaluator<'a>, call: Invocation<'a>) -> Outcome<'a, Option<Value<'a>>> {
+    let is_descriptor = |value| matches!(ev.kind(value), Some(Kind::Plain));
+    let (name, descriptor) = match *call.arguments {
+        [descriptor, ..] if is_descriptor(descriptor) => (ev.get(descriptor, "name")?, descriptor),
+        [name, descriptor] if is_descriptor(descriptor) => (name, descriptor),
+        _ => return Ok(None),
+    };
+    let definition = server::definition_from(ev, descriptor, DESCRIPTOR)?;
+    server::add_tool(ev, call.this, name, definition).map(Some)
+}

@@ -1,0 +1,191 @@
+//! Functions, and the objects and classes that hold them.
+
+use tree_sitter::Node;
+
+use super::{Lowering, first_child, line};
+use crate::syntax::{
+    Block, Class, Expr, Field, FieldKind, Function, FunctionKind, Pattern, Statement, StatementKind, Target,
+};
+
+impl<'a> Field<'a> {
+    pub(super) fn new(kind: FieldKind, key: Expr<'a>, value: Expr<'a>) -> Self {
+        Self { kind, key, value, is_static: false, decorators: &[] }
+    }
+}
+
+impl<'a, 't> Lowering<'a, 't> {
+    pub(super) fn function(&mut self, node: Node<'t>) -> &'a Function<'a> {
+        let own_name = node.child_by_field_name("name");
+        let name = own_name.map_or(self.naming, |name| self.name(name));
+        let before_name = own_name.and_then(|name| self.text.get(node.start_byte()..name.start_byte()));
+        let kind = match node.kind() {
+            "arrow_function" => FunctionKind::Arrow,
+            "generator_function" => FunctionKind::Generator,
+            _ if before_name.is_some_and(|text| text.trim_end().ends_with('*')) => FunctionKind::Generator,
+            _ => FunctionKind::Plain,
+        };
+        let sees_itself = own_name.is_some() && node.kind() == "function_expression";
+        self.in_unit(name, |this, unit| {
+            let parameters: Vec<_> = this.parameters(node).into_iter().map(|node| this.pattern(Some(node))).collect();
+            let body = match node.child_by_field_name("body") {
+                Some(body) if body.kind() != "statement_block" => {
+                    let kind = StatementKind::Jump(Target::Return, this.expression(Some(body)));
+                    this.list(&[Statement { kind, line: line(body) }])
+                }
+                body => this.block(body),
+            };
+            let uses_arguments = kind != FunctionKind::Arrow && this.used_names.remove("arguments");
+            this.keep(Function {
+                name,
+                kind,
+                sees_itself,
+                uses_arguments,
+                parameters: this.list(&parameters),
+                body,
+                unit,
+            })
+        })
+    }
+
+    fn parameters(&mut self, function: Node<'t>) -> Vec<Node<'t>> {
+        let Some(list) = function.child_by_field_name("parameters") else {
+            return Vec::from_iter(function.child_by_field_name("parameter"));
+        };
+        let mut parameters = self.children(list);
+        parameters.retain(|node| !node.is_error() && !self.source(*node).starts_with("this:"));
+        parameters
+    }
+
+    /// A function of no parameters.
+    pub(super) fn thunk(&mut self, body: impl FnOnce(&mut Self) -> Block<'a>) -> Expr<'a> {
+        self.in_unit("", |this, unit| {
+            let (kind, body) = (FunctionKind::Arrow, body(this));
+            Expr::Function(this.keep(Function {
+                name: "",
+                kind,
+                sees_itself: false,
+                uses_arguments: false,
+                parameters: &[],
+                body,
+                unit,
+            }))
+        })
+    }
+
+    pub(super) fn key(&mut self, node: Node<'t>) -> Expr<'a> {
+        match node.kind() {
+            "computed_property_name" | "number" => self.expression(Some(node)),
+            _ => Expr::Str(self.name(node)),
+        }
+    }
+
+    pub(super) fn object(&mut self, node: Node<'t>) -> Expr<'a> {
+        let fields: Vec<_> = self.children(node).into_iter().filter_map(|member| self.member_field(member)).collect();
+        Expr::Object(self.list(&fields), line(node))
+    }
+
+    fn member_field(&mut self, node: Node<'t>) -> Option<Field<'a>> {
+        let keyless = |kind, value| Some(Field::new(kind, Expr::Undefined, value));
+        match node.kind() {
+            "pair" => self.value_field(node, "key"),
+            "shorthand_property_identifier" => {
+                let name = self.source(node);
+                Some(Field::new(FieldKind::Value, Expr::Str(name), self.variable(name)))
+            }
+            "spread_element" => keyless(FieldKind::Spread, self.expression(first_child(node))),
+            "ERROR" => keyless(FieldKind::Spread, Expr::Invalid(line(node))),
+            "class_static_block" => {
+                keyless(FieldKind::StaticBlock, self.thunk(|this| this.block(node.child_by_field_name("body"))))
+            }
+            "public_field_definition" => {
+                let is_static = self.has_modifier(node, "static");
+                Some(Field { is_static, decorators: self.decorators(node), ..self.value_field(node, "name")? })
+            }
+            "method_definition" if !self.has_modifier(node, "set") => {
+                let kind = if self.has_modifier(node, "get") { FieldKind::Getter } else { FieldKind::Method };
+                let key = self.key(node.child_by_field_name("name")?);
+                let is_static = self.has_modifier(node, "static");
+                Some(Field { is_static, ..Field::new(kind, key, Expr::Function(self.function(node))) })
+            }
+            _ => None,
+        }
+    }
+
+    fn value_field(&mut self, node: Node<'t>, key_field: &str) -> Option<Field<'a>> {
+        let (key, value) = (self.key(node.child_by_field_name(key_field)?), node.child_by_field_name("value")?);
+        let name = if let Expr::Str(name) = key { name } else { "" };
+        Some(Field::new(FieldKind::Value, key, self.named(name, |this| this.expression(Some(value)))))
+    }
+
+    /// Whether `word` stands before the name of a member or parameter.
+    fn has_modifier(&self, node: Node<'t>, word: &str) -> bool {
+        let name = node.child_by_field_name("name").or_else(|| node.child_by_field_name("pattern"));
+        let before = name.and_then(|name| self.text.get(node.start_byte()..name.start_byte())).unwrap_or_default();
+        // Only what follows the last decorator's arguments counts.
+        before.rsplit(')').next().is_some_and(|modifiers| modifiers.split_whitespace().any(|found| found == word))
+    }
+
+    fn decorators(&mut self, node: Node<'t>) -> &'a [Expr<'a>] {
+        let nodes: Vec<_> = node.children_by_field_name("decorator", &mut self.cursor).collect();
+        let decorators: Vec<_> = nodes.into_iter().map(|decorator| self.expression(Some(decorator))).collect();
+        self.list(&decorators)
+    }
+
+    pub(super) fn class(&mut self, node: Node<'t>) -> Expr<'a> {
+        self.exported_class(node, node)
+    }
+
+    /// A class whose decorators may stand on `holder`, its `export` statement.
+    pub(super) fn exported_class(&mut self, node: Node<'t>, holder: Node<'t>) -> Expr<'a> {
+        let name = node.child_by_field_name("name").map_or(self.naming, |name| self.source(name));
+        let decorators = match self.decorators(node) {
+            [] => self.decorators(holder),
+            own => own,
+        };
+        self.in_unit(name, |this, unit| {
+            let heritage = this.children(node).into_iter().find(|child| child.kind() == "class_heritage");
+            let parent = heritage.and_then(first_child).and_then(|clause| clause.child_by_field_name("value"));
+            let parent = parent.map(|parent| this.expression(Some(parent)));
+            if let Some(name) = parent.and_then(Expr::last_name) {
+                this.mention(name);
+            }
+            let mut class =
+                Class { name, parent, constructor: None, parameter_fields: &[], fields: &[], decorators, unit };
+            if let Some(body) = node.child_by_field_name("body") {
+                this.class_body(body, &mut class);
+            }
+            Expr::Class(this.keep(class))
+        })
+    }
+
+    fn class_body(&mut self, body: Node<'t>, class: &mut Class<'a>) {
+        let (mut fields, mut decorators) = (Vec::new(), Vec::new());
+        for node in self.children(body) {
+            if node.kind() == "decorator" {
+                decorators.push(self.expression(Some(node)));
+                continue;
+            }
+            match self.member_field(node) {
+                Some(Field { key: Expr::Str("constructor"), value: Expr::Function(constructor), .. }) => {
+                    class.constructor = Some(constructor);
+                    class.parameter_fields = self.parameter_fields(node, constructor.parameters);
+                }
+                Some(field) if decorators.is_empty() => fields.push(field),
+                Some(field) => fields.push(Field { decorators: self.list(&decorators), ..field }),
+                None => {}
+            }
+            decorators.clear();
+        }
+        class.fields = self.list(&fields);
+    }
+
+    fn parameter_fields(&mut self, constructor: Node<'t>, patterns: &[Pattern<'a>]) -> &'a [&'a str] {
+        let mut names = Vec::new();
+        for (node, pattern) in self.parameters(constructor).into_iter().zip(patterns) {
+            if ["public", "private", "protected", "readonly"].iter().any(|word| self.has_modifier(node, word)) {
+                pattern.each_name(&mut |name| names.push(name));
+            }
+        }
+        self.list(&names)
+    }
+}

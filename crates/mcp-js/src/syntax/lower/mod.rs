@@ -1,0 +1,168 @@
+//! From tree-sitter's tree to a [`Module`].
+
+mod expressions;
+mod functions;
+mod imports;
+mod patterns;
+mod statements;
+
+use std::borrow::Cow;
+
+use bumpalo_herd::Member as Arena;
+use github_to_mcp_evaluation::{parse, with_stack};
+use github_to_mcp_schema::{Diagnostic, Input, SourceFile, has_extension};
+use rustc_hash::FxHashSet;
+use tree_sitter::{Node, TreeCursor};
+use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
+
+use super::{Import, Module, Outline, Unit, bundle, literals};
+
+/// Long chains such as `a + b + c` and `else if` are ordinary code, though their trees are deep. One link therefore
+/// counts as only a part of one level of nesting.
+const LINKS_PER_LEVEL: usize = 16;
+
+/// Parses and lowers `file`.
+pub(crate) fn parse_module<'a>(
+    file: &SourceFile,
+    input: &Input<'_>,
+    arena: &Arena<'a>,
+) -> Result<&'a Module<'a>, Diagnostic> {
+    let path = arena.alloc_str(file.path());
+    let is_javascript = has_extension(path, &["js", "mjs", "cjs", "jsx"]);
+    let (own_code, dependencies) = match is_javascript.then(|| bundle::unbundle(file.text())).flatten() {
+        Some(unbundled) => (SourceFile::new(file.path(), unbundled.text.into_bytes()), unbundled.dependencies),
+        None => (file.clone(), Vec::new()),
+    };
+    let language = if is_javascript || has_extension(path, &["tsx"]) { LANGUAGE_TSX } else { LANGUAGE_TYPESCRIPT };
+    let tree = parse(&language.into(), &own_code, input)?;
+
+    let mut lowering = Lowering {
+        arena,
+        text: arena.alloc_str(own_code.text()),
+        cursor: tree.walk(),
+        depth_left: input.limits.nesting.saturating_mul(LINKS_PER_LEVEL),
+        naming: "",
+        unit: None,
+        units: Vec::new(),
+        mentions: Vec::new(),
+        used_names: FxHashSet::default(),
+        imports: Vec::new(),
+        exports: Vec::new(),
+        requires: Vec::new(),
+    };
+    let body = lowering.block(Some(tree.root_node()));
+    if !is_javascript {
+        lowering.drop_imports_of_types();
+    }
+    lowering.import_bundled(&dependencies);
+    Ok(arena.alloc(Module {
+        path,
+        text: lowering.text,
+        imports: lowering.list(&lowering.imports),
+        exports: lowering.list(&lowering.exports),
+        requires: lowering.list(&lowering.requires),
+        body,
+        outline: Outline { units: lowering.list(&lowering.units), mentions: lowering.list(&lowering.mentions) },
+    }))
+}
+
+struct Lowering<'a, 't> {
+    arena: &'t Arena<'a>,
+    text: &'a str,
+    cursor: TreeCursor<'t>,
+    depth_left: usize,
+    /// The name of what is being defined, which a function with none takes.
+    naming: &'a str,
+    unit: Option<usize>,
+    units: Vec<Unit<'a>>,
+    mentions: Vec<(&'a str, usize)>,
+    used_names: FxHashSet<&'a str>,
+    imports: Vec<Import<'a>>,
+    exports: Vec<(&'a str, &'a str)>,
+    requires: Vec<&'a str>,
+}
+
+impl<'a, 't> Lowering<'a, 't> {
+    fn keep<T>(&self, value: T) -> &'a T {
+        self.arena.alloc(value)
+    }
+
+    fn list<T: Copy>(&self, items: &[T]) -> &'a [T] {
+        self.arena.alloc_slice_copy(items)
+    }
+
+    fn source(&self, node: Node<'_>) -> &'a str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    fn field_source(&self, node: Node<'_>, field: &str) -> &'a str {
+        node.child_by_field_name(field).map_or("", |child| self.source(child))
+    }
+
+    fn unescape(&self, raw: &'a str) -> &'a str {
+        match literals::unescape(raw) {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => self.arena.alloc_str(&text),
+        }
+    }
+
+    /// The value of a string literal, or the text of a name.
+    fn name(&self, node: Node<'_>) -> &'a str {
+        let source = self.source(node);
+        match source.strip_prefix(['"', '\'']) {
+            Some(rest) => self.unescape(rest.strip_suffix(['"', '\'']).unwrap_or(rest)),
+            None => source,
+        }
+    }
+
+    /// Every child but comments.
+    fn tokens(&mut self, node: Node<'t>) -> Vec<Node<'t>> {
+        node.children(&mut self.cursor).filter(|child| !child.is_extra() || child.is_error()).collect()
+    }
+
+    /// The named children but comments.
+    fn children(&mut self, node: Node<'t>) -> Vec<Node<'t>> {
+        let mut children = self.tokens(node);
+        children.retain(Node::is_named);
+        children
+    }
+
+    /// Runs `lower` `links` deeper, unless that passes the limit.
+    fn deeper<T>(&mut self, links: usize, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.depth_left = self.depth_left.checked_sub(links)?;
+        let lowered = with_stack(|| lower(self));
+        self.depth_left += links;
+        Some(lowered)
+    }
+
+    fn named<T>(&mut self, name: &'a str, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.naming, name);
+        let lowered = lower(self);
+        self.naming = outer;
+        lowered
+    }
+
+    /// Runs `lower` inside a new unit of the outline, whose index it is given.
+    fn in_unit<T>(&mut self, name: &'a str, lower: impl FnOnce(&mut Self, usize) -> T) -> T {
+        let index = self.units.len();
+        let parent = self.unit.replace(index);
+        self.units.push(Unit { name, parent });
+        let lowered = self.named("", |this| lower(this, index));
+        self.unit = parent;
+        lowered
+    }
+
+    fn mention(&mut self, name: &'a str) {
+        self.mentions.extend(self.unit.map(|unit| (name, unit)));
+    }
+}
+
+fn line(node: Node<'_>) -> u32 {
+    node.start_position().row as u32 + 1
+}
+
+/// The first named child that is no comment.
+fn first_child(node: Node<'_>) -> Option<Node<'_>> {
+    let first = node.named_child(0)?;
+    if first.is_extra() { node.named_children(&mut node.walk()).find(|child| !child.is_extra()) } else { Some(first) }
+}

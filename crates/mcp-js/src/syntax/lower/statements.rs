@@ -1,0 +1,182 @@
+use tree_sitter::Node;
+
+use super::{LINKS_PER_LEVEL, Lowering, first_child, line};
+use crate::syntax::{
+    Block, Call, Case, Declaration, Expr, Field, FieldKind, ForEach, Loop, Pattern, Statement, StatementKind as Kind,
+    Target, Try,
+};
+
+impl<'a, 't> Lowering<'a, 't> {
+    /// The statements of a block, or one statement as a block.
+    pub(super) fn block(&mut self, node: Option<Node<'t>>) -> Block<'a> {
+        let nodes = match node {
+            Some(node) if matches!(node.kind(), "statement_block" | "program") => self.children(node),
+            node => Vec::from_iter(node),
+        };
+        self.statements(&nodes)
+    }
+
+    fn statements(&mut self, nodes: &[Node<'t>]) -> Block<'a> {
+        let mut statements = Vec::with_capacity(nodes.len());
+        nodes.iter().for_each(|node| self.statement(*node, "", &mut statements));
+        self.list(&statements)
+    }
+
+    fn body(&mut self, node: Node<'t>) -> Block<'a> {
+        self.block(node.child_by_field_name("body"))
+    }
+
+    pub(super) fn statement(&mut self, node: Node<'t>, label: &'a str, into: &mut Vec<Statement<'a>>) {
+        let links = if node.kind() == "if_statement" { 1 } else { LINKS_PER_LEVEL };
+        let kind = self.deeper(links, |this| this.statement_kind(node, label, into));
+        let kind = kind.unwrap_or(Some(Kind::Expression(Expr::TooDeep)));
+        into.extend(kind.map(|kind| Statement { kind, line: line(node) }));
+    }
+
+    /// The statement for `node`. One that stands for several adds them to `into` instead.
+    fn statement_kind(&mut self, node: Node<'t>, label: &'a str, into: &mut Vec<Statement<'a>>) -> Option<Kind<'a>> {
+        let jump_label = || self.field_source(node, "label");
+        Some(match node.kind() {
+            "expression_statement" => return self.expression_statement(node, into),
+            "lexical_declaration" | "variable_declaration" => return self.declarations(node, into),
+            "import_statement" => return self.import(node),
+            "export_statement" => return self.export(node, into),
+            "function_declaration" | "generator_function_declaration" => Kind::Function(self.function(node)),
+            "class_declaration" | "abstract_class_declaration" => {
+                let class = self.class(node);
+                self.constant(self.field_source(node, "name"), class)
+            }
+            "enum_declaration" => self.enumeration(node)?,
+            "internal_module" | "module" => self.namespace(node),
+            "statement_block" => Kind::Block(self.block(Some(node))),
+            "if_statement" => {
+                let test = self.field(node, "condition");
+                let alternative = node.child_by_field_name("alternative").and_then(first_child);
+                let arms = [self.block(node.child_by_field_name("consequence")), self.block(alternative)];
+                Kind::If(test, self.keep(arms))
+            }
+            "for_statement" | "while_statement" | "do_statement" => self.plain_loop(node, label),
+            "for_in_statement" => self.for_each(node, label),
+            "switch_statement" => self.switch(node)?,
+            "try_statement" => self.try_statement(node),
+            "labeled_statement" => {
+                let (label, mut body) = (jump_label(), Vec::new());
+                self.statement(node.child_by_field_name("body")?, label, &mut body);
+                Kind::Labelled(label, self.list(&body))
+            }
+            "return_statement" => Kind::Jump(Target::Return, self.expression(first_child(node))),
+            "break_statement" => Kind::Jump(Target::Break(jump_label()), Expr::Undefined),
+            "continue_statement" => Kind::Jump(Target::Continue(jump_label()), Expr::Undefined),
+            "throw_statement" => Kind::Throw,
+            "ERROR" => {
+                // The parser gathers what it could read of the broken part under the error.
+                self.children(node).into_iter().for_each(|part| self.statement(part, "", into));
+                Kind::Expression(Expr::Invalid(line(node)))
+            }
+            "call_expression" | "assignment_expression" | "sequence_expression" => {
+                Kind::Expression(self.expression(Some(node)))
+            }
+            _ => return None,
+        })
+    }
+
+    fn expression_statement(&mut self, node: Node<'t>, into: &mut Vec<Statement<'a>>) -> Option<Kind<'a>> {
+        let inner = first_child(node)?;
+        if inner.kind() == "internal_module" {
+            return self.statement_kind(inner, "", into);
+        }
+        Some(Kind::Expression(self.expression(Some(inner))))
+    }
+
+    pub(super) fn constant(&self, name: &'a str, value: Expr<'a>) -> Kind<'a> {
+        Kind::Declare(Declaration::Lexical, self.keep(Pattern::Name(name)), Some(value))
+    }
+
+    fn declarations(&mut self, node: Node<'t>, into: &mut Vec<Statement<'a>>) -> Option<Kind<'a>> {
+        let declaration = if node.kind() == "variable_declaration" { Declaration::Var } else { Declaration::Lexical };
+        for declarator in self.children(node) {
+            let pattern = self.pattern(declarator.child_by_field_name("name"));
+            let name = if let Pattern::Name(name) = pattern { name } else { "" };
+            let value = declarator.child_by_field_name("value");
+            let value = value.map(|value| self.named(name, |this| this.expression(Some(value))));
+            into.push(Statement {
+                kind: Kind::Declare(declaration, self.keep(pattern), value),
+                line: line(declarator),
+            });
+        }
+        None
+    }
+
+    fn enumeration(&mut self, node: Node<'t>) -> Option<Kind<'a>> {
+        let mut next = Expr::Number(0.0);
+        let mut fields = Vec::new();
+        for member in self.children(node.child_by_field_name("body")?) {
+            let key = self.key(member.child_by_field_name("name").unwrap_or(member));
+            let value = member.child_by_field_name("value").map_or(next, |value| self.expression(Some(value)));
+            next = if let Expr::Number(number) = value { Expr::Number(number + 1.0) } else { Expr::Opaque };
+            fields.push(Field::new(FieldKind::Value, key, value));
+        }
+        Some(self.constant(self.field_source(node, "name"), Expr::Object(self.list(&fields), line(node))))
+    }
+
+    /// A namespace, as a function that is called at once and returns what it exports.
+    fn namespace(&mut self, node: Node<'t>) -> Kind<'a> {
+        let line = line(node);
+        let callee = self.thunk(|this| {
+            let first_export = this.exports.len();
+            let mut body = this.body(node).to_vec();
+            let field = |(key, name)| Field::new(FieldKind::Value, Expr::Str(key), Expr::Name(name));
+            let fields: Vec<_> = this.exports.drain(first_export..).map(field).collect();
+            body.push(Statement { kind: Kind::Jump(Target::Return, Expr::Object(this.list(&fields), line)), line });
+            this.list(&body)
+        });
+        let call = self.keep(Call { callee, arguments: &[], is_optional: false, line });
+        self.constant(self.field_source(node, "name"), Expr::Call(call))
+    }
+
+    fn plain_loop(&mut self, node: Node<'t>, label: &'a str) -> Kind<'a> {
+        let setup = self.block(node.child_by_field_name("initializer"));
+        let test = match self.field(node, "condition") {
+            Expr::Undefined => Expr::Bool(true),
+            test => test,
+        };
+        let (update, body) = (self.field(node, "increment"), self.body(node));
+        Kind::Loop(self.keep(Loop { label, setup, test, tests_first: node.kind() != "do_statement", update, body }))
+    }
+
+    fn for_each(&mut self, node: Node<'t>, label: &'a str) -> Kind<'a> {
+        let declaration = match self.field_source(node, "kind") {
+            "" => Declaration::Assignment,
+            _ => Declaration::Lexical,
+        };
+        let pattern = self.pattern(node.child_by_field_name("left"));
+        let over_keys = self.field_source(node, "operator") == "in";
+        let (subject, body) = (self.field(node, "right"), self.body(node));
+        Kind::ForEach(self.keep(ForEach { label, declaration, pattern, over_keys, subject, body }))
+    }
+
+    fn switch(&mut self, node: Node<'t>) -> Option<Kind<'a>> {
+        let subject = self.field(node, "value");
+        let mut cases = Vec::new();
+        for case in self.children(node.child_by_field_name("body")?).into_iter().filter(|case| !case.is_error()) {
+            let test = case.child_by_field_name("value").map(|test| self.expression(Some(test)));
+            let body: Vec<_> = case.children_by_field_name("body", &mut self.cursor).collect();
+            cases.push(Case { test, body: self.statements(&body) });
+        }
+        Some(Kind::Switch(subject, self.list(&cases)))
+    }
+
+    fn try_statement(&mut self, node: Node<'t>) -> Kind<'a> {
+        let body = self.body(node);
+        let handler = node.child_by_field_name("handler").map(|clause| {
+            let error = self.pattern(clause.child_by_field_name("parameter"));
+            let kinds = [
+                Kind::Declare(Declaration::Lexical, self.keep(error), Some(Expr::Opaque)),
+                Kind::Block(self.body(clause)),
+            ];
+            self.list(&kinds.map(|kind| Statement { kind, line: line(clause) }))
+        });
+        let finalizer = node.child_by_field_name("finalizer").map_or(&[][..], |clause| self.body(clause));
+        Kind::Try(self.keep(Try { body, handler, finalizer }))
+    }
+}
