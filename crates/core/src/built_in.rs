@@ -20,7 +20,7 @@ fn with_built_in(merge: Merge, source: &Source) -> Merge {
         #[cfg(feature = "graphql")]
         Source::Graphql => merge.with(github_to_mcp_graphql::GraphqlExtractor),
         #[cfg(feature = "python")]
-        Source::Code => merge, // .with(github_to_mcp_python::PythonExtractor)
+        Source::Code => merge.with(github_to_mcp_python::PythonExtractor),
         #[cfg(feature = "mcp-js")]
         Source::Mcp => merge.with(github_to_mcp_mcp_js::JavaScriptExtractor),
         _ => merge,

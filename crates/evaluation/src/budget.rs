@@ -1,6 +1,8 @@
 use github_to_mcp_schema::{Cancel, Diagnostic, Input, Limits};
 
 const STEPS_BETWEEN_CANCEL_CHECKS: usize = 1024;
+/// A spent budget is renewed by one part in this many, and at most this many times.
+const RENEWALS: usize = 8;
 
 /// Runs `work` with enough stack for one more level of recursion, whatever thread the caller is on.
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
@@ -46,17 +48,29 @@ pub struct Budget {
     steps: usize,
     bytes: usize,
     depth: usize,
+    renewals: usize,
 }
 
 impl Budget {
     /// A full budget under the input's limits.
     pub fn new(input: &Input<'_>) -> Self {
-        Self { limits: input.limits.clone(), cancel: input.cancel.clone(), steps: 0, bytes: 0, depth: 0 }
+        Self { limits: input.limits.clone(), cancel: input.cancel.clone(), steps: 0, bytes: 0, depth: 0, renewals: 0 }
     }
 
     /// The steps taken so far.
     pub fn steps(&self) -> usize {
         self.steps
+    }
+
+    /// Leaves room for a little more work, so that one endless program does not cost the tools found so far, nor
+    /// those of its neighbours. All renewals together at most double the budget.
+    pub fn renew(&mut self) {
+        if self.renewals < RENEWALS {
+            self.renewals += 1;
+            let most_spent = |limit: usize| limit - limit / RENEWALS;
+            self.steps = self.steps.min(most_spent(self.limits.evaluation_steps));
+            self.bytes = self.bytes.min(most_spent(self.limits.evaluation_bytes));
+        }
     }
 
     /// Pays for `count` steps.

@@ -25,6 +25,12 @@ pub enum PartialJson {
 }
 
 impl PartialJson {
+    /// The value, if it has no gap.
+    pub fn into_known(self) -> Option<Value> {
+        let mut gaps = Vec::new();
+        self.settle(&mut String::new(), &mut gaps).filter(|_| gaps.is_empty())
+    }
+
     /// The known part, with the JSON pointer of each gap, under `pointer`, added to `gaps`.
     ///
     /// An unknown member is left out, except that an unknown property's schema is left open. An `enum` with an

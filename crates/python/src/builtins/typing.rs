@@ -1,0 +1,173 @@
+//! Types as values.
+
+use super::Form::*;
+use super::*;
+use crate::eval::ANNOTATIONS;
+
+pub(super) const MODELS: &[Model] = &[
+    Model {
+        owners: "typing",
+        members: &[
+            ("List", Alias("list")),
+            ("Dict DefaultDict OrderedDict", Alias("dict")),
+            ("Set", Alias("set")),
+            ("FrozenSet", Alias("frozenset")),
+            ("Tuple", Alias("tuple")),
+            ("Type", Alias("type")),
+            ("Text LiteralString", Alias("str")),
+            ("TYPE_CHECKING", Constant(|_, _| Ok(false.into()))),
+            ("cast NewType", Raw(|_, arguments| Ok(arguments.at(1)))),
+            ("TypeAliasType", Raw(|evaluator, arguments| Ok(evaluator.forward_reference(arguments.at(1))))),
+            ("final override overload runtime_checkable no_type_check reveal_type", Raw(identity)),
+            (
+                "TypeVar",
+                Raw(|evaluator, arguments| {
+                    Ok(evaluator.record(
+                        "typing.TypeVar",
+                        [("__name__", arguments.at(0)), ("__bound__", arguments.keyword("bound"))],
+                    ))
+                }),
+            ),
+            (
+                "Doc",
+                Raw(|evaluator, arguments| Ok(evaluator.record("typing.Doc", [("documentation", arguments.at(0))]))),
+            ),
+            ("TypedDict", Raw(typed_dict)),
+            ("get_origin get_args", Pure(take_apart)),
+            ("get_type_hints", Pure(type_hints)),
+        ],
+    },
+    Model { owners: "inspect", members: &[("get_annotations", Pure(type_hints))] },
+    Model { owners: "types", members: &[("UnionType", Alias("typing.Union")), ("NoneType", Alias("NoneType"))] },
+];
+
+fn typed_dict(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
+    let members = evaluator.heap.dict_of([(ANNOTATIONS, arguments.at(1))]);
+    evaluator.new_class(
+        arguments.at(0),
+        &Arguments { positional: vec![Value::external("typing.TypedDict")], ..arguments.clone() },
+        members,
+    )
+}
+
+fn take_apart(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
+    let (origin, parts) = evaluator.generic(&arguments.at(0)).unwrap_or((Value::None, Vec::new()));
+    if arguments.method() == "get_origin" { Ok(origin) } else { evaluator.forced_tuple(&parts) }
+}
+
+fn type_hints(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
+    let hints = evaluator.heap.dict();
+    for holder in evaluator
+        .lineage(&evaluator.unwrapped(&arguments.at(0)))
+        .iter()
+        .rev()
+        .filter(|holder| holder.as_external().is_none())
+    {
+        let annotations = evaluator.attribute(holder, "__annotations__")?;
+        evaluator.merge(hints, &annotations)?;
+    }
+    if arguments.method() == "get_type_hints" && !evaluator.is_on(&arguments.keyword("include_extras")) {
+        for Entry { key, value } in evaluator.entries(hints)? {
+            if let Some((_, parts)) =
+                evaluator.generic(&value).filter(|(origin, _)| origin.is_external("typing.Annotated"))
+            {
+                evaluator.heap.put(hints, key, parts.first().cloned().unwrap_or_default());
+            }
+        }
+    }
+    evaluator.force_all(hints)
+}
+
+impl Evaluator<'_> {
+    /// The origin and arguments of a subscripted type.
+    pub(crate) fn generic(&self, value: &Value) -> Option<(Value, Vec<Value>)> {
+        if let Kind::Generic(origin, parts) = self.heap.kind(value)? {
+            Some((origin.clone(), parts.to_vec()))
+        } else {
+            None
+        }
+    }
+
+    pub(crate) fn is_type(&self, value: &Value) -> bool {
+        value.as_external().is_some()
+            || matches!(self.heap.kind(value), Some(Kind::Class(_) | Kind::Generic(..) | Kind::Annotation(..)))
+            || self.is_instance(value, "typing.TypeVar")
+    }
+
+    pub(crate) fn new_generic(&mut self, origin: Value, parts: Vec<Value>) -> Eval {
+        self.budget.allocate(parts.len(), size_of::<Value>())?;
+        Ok(self.object(Kind::Generic(origin, parts.into())))
+    }
+
+    /// `origin[index]`
+    pub(crate) fn subscripted_type(&mut self, origin: &Value, index: &Value) -> Eval {
+        let mut parts =
+            if let Value::Tuple(_) = self.likeliest(index) { self.items(index)? } else { vec![index.clone()] };
+        let types = match origin.as_external() {
+            Some("typing.Literal") => 0,
+            Some("typing.Annotated") => 1,
+            _ => parts.len(),
+        };
+        for part in parts.iter_mut().take(types) {
+            *part = self.forward_reference(part.clone());
+        }
+        match (origin.as_external(), parts.first().and_then(|first| self.generic(first))) {
+            (Some("typing.Optional"), _) => self.union([parts, vec![Value::None]].concat()),
+            (Some("typing.Union"), _) => self.union(parts),
+            (Some("typing.Annotated"), Some((inner, earlier))) if inner == *origin => {
+                self.new_generic(inner, [&earlier, &parts[1..]].concat())
+            }
+            (None, _) if self.generic(origin).is_some() => self.substituted(origin, &mut parts.into_iter()),
+            _ => self.new_generic(origin.clone(), parts),
+        }
+    }
+
+    /// A generic alias with its type variables replaced, in order.
+    fn substituted(&mut self, alias: &Value, replacements: &mut std::vec::IntoIter<Value>) -> Eval {
+        let Some((origin, parts)) = self.generic(alias) else {
+            return Ok(self
+                .is_instance(alias, "typing.TypeVar")
+                .then(|| replacements.next())
+                .flatten()
+                .unwrap_or_else(|| alias.clone()));
+        };
+        let parts =
+            parts.iter().map(|part| self.deeper(|this| this.substituted(part, replacements))).collect::<Eval<_>>()?;
+        self.new_generic(origin, parts)
+    }
+
+    pub(crate) fn union(&mut self, members: Vec<Value>) -> Eval {
+        let mut flat = indexmap::IndexSet::new();
+        for member in members {
+            match self.generic(&member) {
+                Some((origin, inner)) if origin.is_external("typing.Union") => flat.extend(inner),
+                _ if member == Value::None => flat.extend([Value::external("NoneType")]),
+                _ => flat.extend([self.forward_reference(member)]),
+            }
+        }
+        if flat.len() == 1 {
+            flat.pop().supported()
+        } else {
+            self.new_generic(Value::external("typing.Union"), flat.into_iter().collect())
+        }
+    }
+
+    fn forced_tuple(&mut self, parts: &[Value]) -> Eval {
+        let parts = parts.iter().map(|part| self.forced(part.clone())).collect::<Eval<_>>()?;
+        Ok(self.heap.tuple(parts))
+    }
+
+    pub(crate) fn generic_attribute(&mut self, origin: &Value, parts: &[Value], name: &str) -> Eval {
+        match (name, parts) {
+            ("__origin__", [inner, ..]) if origin.is_external("typing.Annotated") => self.forced(inner.clone()),
+            ("__args__", [_, ..]) if origin.is_external("typing.Annotated") => self.forced_tuple(&parts[..1]),
+            ("__metadata__", [_, metadata @ ..]) if origin.is_external("typing.Annotated") => {
+                self.forced_tuple(metadata)
+            }
+            ("__origin__", _) => Ok(origin.clone()),
+            ("__args__", _) => self.forced_tuple(parts),
+            _ if origin.as_external().is_some() && name != "__name__" => Ok(Value::Absent),
+            _ => self.lookup(origin, name),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+use std::cell::OnceCell;
+
+use github_to_mcp_schema::{Input, SkipReason};
+use rustc_hash::FxHashMap;
+
+use super::{ancestors, file_name, folder_of, join};
+use crate::syntax::Text;
+
+const MAX_SEARCH_PATH: usize = 8;
+
+/// A module of the repository.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Module {
+    File(Text),
+    /// A folder, which need not have an `__init__.py`.
+    Package(Text),
+}
+
+impl Module {
+    pub(crate) fn at(path: &str) -> Self {
+        if file_name(path) == "__init__.py" { Self::Package(folder_of(path).into()) } else { Self::File(path.into()) }
+    }
+
+    pub(crate) fn file(&self) -> String {
+        match self {
+            Self::File(path) => path.to_string(),
+            Self::Package(folder) => join(folder, "__init__.py"),
+        }
+    }
+}
+
+/// Finds modules as Python would with the project installed.
+pub(crate) struct Resolver<'a> {
+    input: &'a Input<'a>,
+    pub(crate) project: &'a str,
+    /// The folders of the scripts that were run, and what they added to `sys.path`.
+    search_path: Vec<String>,
+    /// Every top-level package, for imports across a monorepo.
+    packages: OnceCell<FxHashMap<&'a str, &'a str>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(input: &'a Input<'a>, project: &'a str) -> Self {
+        Self { input, project, search_path: Vec::new(), packages: OnceCell::new() }
+    }
+
+    /// Puts `folder` at the front of `sys.path`.
+    pub(crate) fn search_first(&mut self, folder: &str) {
+        self.search_path.retain(|earlier| earlier != folder);
+        self.search_path.insert(0, folder.to_owned());
+        self.search_path.truncate(MAX_SEARCH_PATH);
+    }
+
+    fn is_package(&self, folder: &str) -> bool {
+        self.input.files.contains(&join(folder, "__init__.py"))
+    }
+
+    /// The module `name` directly in `folder`.
+    pub(crate) fn child(&self, folder: &str, name: &str) -> Option<Module> {
+        let base = join(folder, name);
+        let file = format!("{base}.py");
+        if self.input.files.contains(&file) && !self.is_package(&base) {
+            return Some(Module::File(file.into()));
+        }
+        let holds_code = self.input.files.paths_under(&base).iter().any(|path| path.ends_with(".py"));
+        (holds_code && !name.is_empty()).then(|| Module::Package(base.into()))
+    }
+
+    /// The module that a dotted name leads to from `folder`.
+    pub(crate) fn below(&self, folder: &str, dotted: &str) -> Option<Module> {
+        dotted.split_terminator('.').try_fold(Module::Package(folder.into()), |module, name| match module {
+            Module::Package(folder) => self.child(&folder, name),
+            Module::File(_) => None,
+        })
+    }
+
+    /// The module that `importer` means by a name with leading dots.
+    pub(crate) fn relative(&self, importer: &str, dotted: &str) -> Option<Module> {
+        let name = dotted.trim_start_matches('.');
+        self.below(ancestors(importer).nth(dotted.len() - name.len() - 1)?, name)
+    }
+
+    /// The module that `importer` means by a dotted name; `None` if it is not in the repository.
+    pub(crate) fn absolute(&self, importer: &str, dotted: &str) -> Option<Module> {
+        let source_folder = join(self.project, "src");
+        let around = ancestors(importer).filter(|folder| !self.is_package(folder));
+        let roots = self.search_path.iter().map(String::as_str).chain(around).chain([&source_folder, self.project, ""]);
+        let top = dotted.split('.').next()?;
+        // A folder without `__init__.py` gives way to a real module anywhere on the path.
+        let is_real = |module: &Module| self.input.files.contains(&module.file());
+        let found = roots
+            .filter_map(|root| self.below(root, dotted))
+            .filter(|module| module.file() != importer || dotted != top);
+        let mut namespace = None;
+        for module in found {
+            if is_real(&module) {
+                return Some(module);
+            }
+            namespace.get_or_insert(module);
+        }
+        self.packages().get(top).and_then(|root| self.below(root, dotted)).or(namespace)
+    }
+
+    fn packages(&self) -> &FxHashMap<&'a str, &'a str> {
+        self.packages.get_or_init(|| {
+            let paths = self.input.files.paths().iter().rev();
+            let folders =
+                paths.filter_map(|path| path.strip_suffix("/__init__.py").filter(|_| SkipReason::of(path).is_none()));
+            let is_top_level =
+                |folder: &&str| ancestors(folder).all(|parent| parent.is_empty() || !self.is_package(parent));
+            folders.filter(is_top_level).map(|folder| (file_name(folder), folder_of(folder))).collect()
+        })
+    }
+
+    /// The folder from which the file's dotted name starts.
+    pub(crate) fn root<'p>(&self, file: &'p str) -> &'p str {
+        let is_root = |folder: &str| {
+            folder.is_empty() || folder == self.project || file_name(folder) == "src" && !self.is_package(folder)
+        };
+        let top_package =
+            ancestors(file).take_while(|folder| !is_root(folder)).filter(|folder| self.is_package(folder)).last();
+        top_package.map(folder_of).or_else(|| ancestors(file).find(|folder| is_root(folder))).unwrap_or_default()
+    }
+
+    /// The module's `__name__`.
+    pub(crate) fn name(&self, module: &Module) -> String {
+        let file = module.file();
+        let below_root = file[self.root(&file).len()..].trim_start_matches('/');
+        below_root.trim_end_matches(".py").trim_end_matches("/__init__").replace('/', ".")
+    }
+}

@@ -1,0 +1,70 @@
+//! The schemas of types that have no parameters.
+
+use crate::value::Value;
+
+pub(super) enum Keyword {
+    Text(&'static str),
+    Number(i64),
+}
+
+use Keyword::*;
+
+impl From<&Keyword> for Value {
+    fn from(keyword: &Keyword) -> Self {
+        match keyword {
+            Text(text) => (*text).into(),
+            Number(number) => Self::Int(*number),
+        }
+    }
+}
+
+/// The JSON type of an external type, empty for any, and its further keywords.
+pub(super) fn scalar(name: &str) -> Option<(&'static str, &'static [(&'static str, Keyword)])> {
+    macro_rules! string {
+        ($format:literal $(, $key:literal: $value:literal)*) => {
+            ("string", &[("format", Text($format)) $(, ($key, Number($value)))*])
+        };
+    }
+    Some(match name.strip_prefix("pydantic.").unwrap_or(name) {
+        "typing.Any" | "object" | "JsonValue" => ("", &[]),
+        "NoneType" => ("null", &[]),
+        "str" | "StrictStr" => ("string", &[]),
+        "int" | "StrictInt" => ("integer", &[]),
+        "float" | "StrictFloat" | "FiniteFloat" => ("number", &[]),
+        "bool" | "StrictBool" => ("boolean", &[]),
+        "PositiveInt" => ("integer", &[("exclusiveMinimum", Number(0))]),
+        "NegativeInt" => ("integer", &[("exclusiveMaximum", Number(0))]),
+        "NonNegativeInt" => ("integer", &[("minimum", Number(0))]),
+        "NonPositiveInt" => ("integer", &[("maximum", Number(0))]),
+        "PositiveFloat" => ("number", &[("exclusiveMinimum", Number(0))]),
+        "NegativeFloat" => ("number", &[("exclusiveMaximum", Number(0))]),
+        "NonNegativeFloat" => ("number", &[("minimum", Number(0))]),
+        "NonPositiveFloat" => ("number", &[("maximum", Number(0))]),
+        "bytes" | "StrictBytes" => string!("binary"),
+        "Base64Str" | "Base64Bytes" => string!("base64"),
+        "datetime.datetime" | "AwareDatetime" | "NaiveDatetime" | "PastDatetime" | "FutureDatetime" => {
+            string!("date-time")
+        }
+        "datetime.date" | "PastDate" | "FutureDate" => string!("date"),
+        "datetime.time" => string!("time"),
+        "datetime.timedelta" => string!("duration"),
+        "uuid.UUID" => string!("uuid"),
+        "UUID4" => string!("uuid4"),
+        "pathlib.Path" | "pathlib.PurePath" | "NewPath" => string!("path"),
+        "FilePath" => string!("file-path"),
+        "DirectoryPath" => string!("directory-path"),
+        "re.Pattern" | "typing.Pattern" => string!("regex"),
+        "ipaddress.IPv4Address" => string!("ipv4"),
+        "ipaddress.IPv6Address" => string!("ipv6"),
+        "IPvAnyAddress" => string!("ipvanyaddress"),
+        "EmailStr" => string!("email"),
+        "SecretStr" => string!("password"),
+        "AnyUrl" | "AnyHttpUrl" | "FileUrl" => string!("uri", "minLength": 1),
+        "HttpUrl" => string!("uri", "minLength": 1, "maxLength": 2083),
+        _ => return None,
+    })
+}
+
+pub(crate) fn is_known_type(name: &str) -> bool {
+    name != "typing.Any" && scalar(name).is_some()
+}

@@ -1,0 +1,206 @@
+//! Asking each server for its tools, once the program has started.
+
+use github_to_mcp_evaluation::{FoundServer, FoundTool, Gap, PartialJson};
+use heck::ToLowerCamelCase;
+use indexmap::IndexMap;
+
+use super::server::Server;
+use crate::eval::{Eval, Evaluator, Stop};
+use crate::value::*;
+
+/// The methods that subclasses override to change what is listed, outermost first.
+const LISTING_METHODS: [&str; 4] = ["_list_tools_mcp", "_mcp_list_tools", "list_tools", "_list_tools"];
+
+/// What one server lists.
+pub(crate) struct Listing {
+    /// Its path is the file that makes it.
+    pub(crate) server: FoundServer,
+    /// The number of the start that made it.
+    pub(crate) start: usize,
+    pub(crate) serves: bool,
+    /// The condition under which it is made, if there is one.
+    pub(crate) condition: Option<Gap>,
+}
+
+impl Evaluator<'_> {
+    pub(crate) fn server_count(&self) -> usize {
+        self.servers.all.len()
+    }
+
+    /// Whether any server has something to list.
+    pub(crate) fn has_tools(&self) -> bool {
+        self.servers.all.iter().any(|server| !self.heap[server.tools].entries.is_empty() || !server.handler.is_absent())
+    }
+
+    /// The list of a server's own tools and its providers', after its transforms.
+    pub(super) fn registered_tools(&mut self, server: &Value) -> Eval {
+        let &mut Server { tools, providers, transforms, .. } = self.server(server)?;
+        let mut listed = self.map_entries(tools, |_, entry| entry.value)?;
+        for provider in self.items(&Value::List(providers))? {
+            let provided = self.each(&provider, &mut |this, provider| {
+                if provider.is_absent() { Ok(provider) } else { this.call_with(&provider, []) }
+            })?;
+            listed.extend(self.items(&provided)?);
+        }
+        let listed = self.heap.list(listed);
+        self.items(&Value::List(transforms))?.iter().try_fold(listed, |listed, transform| {
+            self.each(transform, &mut |this, transform| {
+                let changed =
+                    if transform.is_absent() { transform } else { this.call_with(&transform, [listed.clone()])? };
+                this.understood_or(changed, &listed)
+            })
+        })
+    }
+
+    /// `changed`, if it is still a list of known tools. Code that hides every tool is waiting for credentials.
+    fn understood_or(&mut self, changed: Value, original: &Value) -> Eval {
+        let items = self.items(&changed)?;
+        let is_understood = !items.is_empty() && items.iter().all(|item| self.is_tool(&self.likeliest(item)));
+        Ok(if is_understood { changed } else { original.clone() })
+    }
+
+    /// What a client would get, as values.
+    fn answer(&mut self, server: &Value) -> Eval<Vec<Value>> {
+        if let Some(lifespan) = self.own(server, "lifespan").given() {
+            self.call_with(&lifespan, [server.clone()])?;
+        }
+        let handler = self.server(server)?.handler.clone();
+        if !handler.is_absent() {
+            let result = self.call_with(&handler, [])?;
+            let tools = self.each(&result, &mut |this, result| this.tools_in(result))?;
+            return self.items(&tools);
+        }
+        let mut tools = self.registered_tools(server)?;
+        if let Some(method) = LISTING_METHODS.iter().find(|method| self.overrides(server, method)) {
+            let changed = self.call_method(server, method, Arguments::default())?;
+            tools = self.understood_or(changed, &tools)?;
+        }
+        self.items(&tools)
+    }
+
+    /// The list inside a handler's result.
+    fn tools_in(&mut self, result: Value) -> Eval {
+        match result {
+            Value::Dict(_) => self.item(&result, &"tools".into()),
+            _ => Ok(self.own(&result, "tools").or(result)),
+        }
+    }
+
+    /// What the server with this number lists; `None` if it is part of another.
+    pub(crate) fn listing(&mut self, index: usize) -> Option<Listing> {
+        let Server { object, start, is_mounted: false, made_under, serves_under, .. } = &self.servers.all[index] else {
+            return None;
+        };
+        let (object, start, serves) = (object.clone(), *start, serves_under.is_some());
+        let condition = made_under.last().map(|claim| self.gap(self.heap[claim.condition].origin));
+        let assumptions = self.assumption_count();
+        [&made_under[..], serves_under.as_deref().unwrap_or_default()]
+            .concat()
+            .into_iter()
+            .for_each(|claim| self.assume(claim));
+        self.at = self.origin(&object);
+
+        let text = |name| self.string(&self.under_defaults(&self.own(&object, name))).ok().map(|text| text.to_string());
+        let (name, instructions, path) =
+            (text("name").unwrap_or_default(), text("instructions"), self.path(self.at).to_string());
+        let mut tools = IndexMap::new();
+        let listed =
+            self.answer(&object).and_then(|answer| answer.iter().try_for_each(|item| self.list_item(item, &mut tools)));
+        if let Err(Stop::Exhausted(limit)) = listed {
+            self.report_limit(limit);
+        }
+        self.retract(assumptions);
+        let tools = tools.into_values().map(|(_, tool)| tool).collect();
+        Some(Listing { server: FoundServer { name, path, instructions, tools }, start, serves, condition })
+    }
+
+    /// Adds each tool that `item` may be. Of two with one name, the one that is listed by default is kept.
+    fn list_item(&mut self, item: &Value, tools: &mut IndexMap<String, (Truth, FoundTool)>) -> Eval<()> {
+        let (mut found, outer) = (Vec::new(), self.assumption_count());
+        self.each(item, &mut |this, tool| {
+            let is_reached = this.assumed_since(outer);
+            found.extend(this.found_tool(&tool, is_reached)?);
+            Ok(Value::None)
+        })?;
+        for (is_listed, tool) in found {
+            let (was_listed, kept) = tools.entry(tool.name.clone()).or_insert_with(|| (Truth::FALSE, tool.clone()));
+            if self.by_default(is_listed) == Some(true)
+                && self.by_default(*was_listed) != Some(true)
+                && *was_listed != Truth::FALSE
+            {
+                *kept = tool;
+            }
+            let either = self.any(*was_listed, is_listed);
+            *was_listed = self.refined(either);
+            kept.condition = if let Truth::Depends(claim) = *was_listed {
+                Some(self.gap(self.heap[claim.condition].origin))
+            } else {
+                None
+            };
+        }
+        Ok(())
+    }
+
+    fn found_tool(&mut self, tool: &Value, is_reached: Truth) -> Eval<Option<(Truth, FoundTool)>> {
+        let is_enabled =
+            if self.is_tool(tool) { self.lookup(tool, "enabled").map(|flag| self.truth(&flag))? } else { Truth::TRUE };
+        if tool.is_nothing() || is_enabled == Truth::FALSE {
+            return Ok(None);
+        }
+        let name = self.tool_field(tool, "name")?;
+        let Ok(name) = self.string(&self.under_defaults(&name)) else {
+            if self.default_truth(is_reached) != Some(false) {
+                self.unknown_tools(self.origin(&name.or(tool.clone())));
+            }
+            return Ok(None);
+        };
+        let mut definition = IndexMap::new();
+        for key in ["title", "description", "inputSchema", "outputSchema", "annotations"] {
+            let mut value = self.tool_field(tool, key)?;
+            if key == "annotations" {
+                value = self.hints(&value)?;
+            }
+            definition.insert(key.to_owned(), self.json(&value)?);
+        }
+        let tags = self.tool_field(tool, "tags")?;
+        let mut tags: Vec<_> = self.strings(&tags)?.iter().map(ToString::to_string).collect();
+        tags.sort();
+        let location = self.location(self.origin(tool));
+        let is_listed = self.both(is_reached, is_enabled);
+        Ok(Some((
+            is_listed,
+            FoundTool {
+                name: name.to_string(),
+                definition: PartialJson::Object(definition),
+                tags,
+                location,
+                condition: None,
+            },
+        )))
+    }
+
+    /// A field of a tool, which a low-level handler may also give as a dict.
+    fn tool_field(&mut self, tool: &Value, name: &str) -> Eval {
+        let value = match tool {
+            Value::Dict(fields) if name == "inputSchema" => {
+                Ok(self.heap.get(*fields, name).or(self.heap.get(*fields, "input_schema")))
+            }
+            Value::Dict(fields) => Ok(self.heap.get(*fields, name)),
+            _ => self.lookup(tool, name),
+        };
+        self.recover(value)
+    }
+
+    /// Annotations under the protocol's names.
+    fn hints(&mut self, annotations: &Value) -> Eval {
+        let annotations = self.under_defaults(annotations);
+        let Value::Dict(given) = self.dumped(&annotations, true)?.map_or(annotations.clone(), Value::Dict) else {
+            return Ok(annotations);
+        };
+        let entries = self
+            .entries(given)?
+            .into_iter()
+            .filter_map(|entry| Some((Value::from(&*entry.key.as_str()?.to_lower_camel_case()), entry.value)));
+        Ok(self.heap.dict_of(entries).into())
+    }
+}

@@ -1,0 +1,260 @@
+//! The part of Python's syntax that the evaluator needs.
+
+use std::sync::{Arc, OnceLock};
+
+use github_to_mcp_schema::Diagnostic;
+
+use super::Fragment;
+
+pub(crate) type Text = Arc<str>;
+
+/// The statements of a module or of a function's body.
+#[derive(Default)]
+pub(crate) struct Block {
+    pub(crate) statements: Vec<Statement>,
+    pub(crate) yields: bool,
+    /// Why statements were left out.
+    pub(crate) problems: Vec<Diagnostic>,
+}
+
+pub(crate) struct Statement {
+    pub(crate) line: u32,
+    pub(crate) kind: StatementKind,
+}
+
+pub(crate) enum StatementKind {
+    Expression(Expr),
+    Assign {
+        targets: Vec<Expr>,
+        value: Expr,
+    },
+    Annotate {
+        target: Expr,
+        annotation: Arc<Expr>,
+        value: Option<Expr>,
+    },
+    Update {
+        target: Expr,
+        operator: Operator,
+        value: Expr,
+    },
+    TypeAlias {
+        name: Text,
+        value: Arc<Expr>,
+    },
+    Delete(Expr),
+    Function {
+        decorators: Vec<Expr>,
+        function: Arc<Function>,
+    },
+    Class {
+        decorators: Vec<Expr>,
+        class: Box<Class>,
+    },
+    Return(Option<Expr>),
+    /// Only the name of the exception's class is kept.
+    Raise(Text),
+    Break,
+    Continue,
+    If {
+        arms: Vec<(Expr, Vec<Statement>)>,
+        otherwise: Vec<Statement>,
+    },
+    For {
+        target: Expr,
+        iterable: Expr,
+        body: Vec<Statement>,
+        otherwise: Vec<Statement>,
+    },
+    While {
+        condition: Expr,
+        body: Vec<Statement>,
+    },
+    Try(Box<Try>),
+    With {
+        items: Vec<(Expr, Option<Expr>)>,
+        body: Vec<Statement>,
+    },
+    Import(Vec<Alias>),
+    /// `module` keeps its leading dots. No `names` means `*`.
+    ImportFrom {
+        module: Text,
+        names: Vec<Alias>,
+    },
+    Global(Vec<Text>),
+    Nonlocal(Vec<Text>),
+}
+
+pub(crate) struct Alias {
+    pub(crate) name: Text,
+    pub(crate) alias: Option<Text>,
+}
+
+#[derive(Default)]
+pub(crate) struct Try {
+    pub(crate) body: Vec<Statement>,
+    pub(crate) handlers: Vec<Handler>,
+    pub(crate) otherwise: Vec<Statement>,
+    pub(crate) finally: Vec<Statement>,
+}
+
+pub(crate) struct Handler {
+    /// The names of the classes caught; none for a bare `except`.
+    pub(crate) classes: Vec<Text>,
+    pub(crate) body: Vec<Statement>,
+}
+
+pub(crate) struct Class {
+    pub(crate) name: Text,
+    pub(crate) type_parameters: Vec<Text>,
+    pub(crate) arguments: Vec<Argument>,
+    pub(crate) body: Vec<Statement>,
+}
+
+pub(crate) struct Function {
+    pub(crate) name: Text,
+    pub(crate) line: u32,
+    pub(crate) is_async: bool,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) returns: Option<Arc<Expr>>,
+    pub(crate) docstring: Option<Text>,
+    /// The body's text, when it is left to be parsed on the first call.
+    pub(crate) source: Option<Fragment>,
+    pub(super) body: OnceLock<Block>,
+}
+
+pub(crate) struct Parameter {
+    pub(crate) name: Text,
+    pub(crate) kind: ParameterKind,
+    pub(crate) annotation: Option<Arc<Expr>>,
+    pub(crate) default: Option<Expr>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ParameterKind {
+    Ordinary,
+    KeywordOnly,
+    /// `*args`
+    Rest,
+    /// `**kwargs`
+    Keywords,
+}
+
+pub(crate) struct Expr {
+    pub(crate) line: u32,
+    pub(crate) kind: ExprKind,
+}
+
+pub(crate) enum ExprKind {
+    None,
+    Ellipsis,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Str(Text),
+    Format(Vec<FormatPart>),
+    Name(Text),
+    Attribute(Box<Expr>, Text),
+    Subscript(Box<Expr>, Box<Expr>),
+    Slice(Box<[Option<Expr>; 3]>),
+    Call(Box<Expr>, Vec<Argument>),
+    List(Vec<Expr>),
+    Tuple(Vec<Expr>),
+    Set(Vec<Expr>),
+    /// An entry without a key is a `**` spread.
+    Dict(Vec<(Option<Expr>, Expr)>),
+    Starred(Box<Expr>),
+    Comprehension(Box<Comprehension>),
+    Lambda(Arc<Function>),
+    /// A left-to-right chain, kept flat so that its length is not nesting.
+    Binary(Box<Expr>, Vec<(Operator, Expr)>),
+    Compare(Box<Expr>, Vec<(Comparison, Expr)>),
+    Not(Box<Expr>),
+    Conditional {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
+    Walrus(Text, Box<Expr>),
+    Yield(Box<Expr>),
+    /// Something that is not modelled, whose value is unknown.
+    Opaque,
+}
+
+pub(crate) enum FormatPart {
+    Literal(String),
+    Field { value: Expr, as_repr: bool, specification: String },
+}
+
+pub(crate) enum Argument {
+    /// May be [`ExprKind::Starred`].
+    Positional(Expr),
+    Keyword(Text, Expr),
+    Spread(Expr),
+}
+
+pub(crate) struct Comprehension {
+    pub(crate) output: Output,
+    pub(crate) clauses: Vec<Clause>,
+}
+
+pub(crate) enum Output {
+    List(Expr),
+    Set(Expr),
+    Dict(Expr, Expr),
+}
+
+pub(crate) enum Clause {
+    For { target: Expr, iterable: Expr },
+    If(Expr),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Operator {
+    And,
+    Or,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Modulo,
+    Power,
+    BitOr,
+    BitAnd,
+    ShiftLeft,
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    In,
+    NotIn,
+    Is,
+    IsNot,
+}
+
+impl Expr {
+    /// The last name in `a`, `a.b` or `a.b(…)`.
+    pub(crate) fn last_name(&self) -> Option<&Text> {
+        match &self.kind {
+            ExprKind::Name(name) | ExprKind::Attribute(_, name) => Some(name),
+            ExprKind::Call(callee, _) => callee.last_name(),
+            _ => None,
+        }
+    }
+}
+
+/// The string that opens a body.
+pub(crate) fn docstring(body: &[Statement]) -> Option<Text> {
+    match &body.first()?.kind {
+        StatementKind::Expression(Expr { kind: ExprKind::Str(text), .. }) => Some(text.clone()),
+        _ => None,
+    }
+}

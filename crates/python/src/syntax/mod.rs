@@ -1,0 +1,168 @@
+//! Source text to a small owned syntax tree.
+//!
+//! Most of a server's text is the bodies of functions that listing its tools never calls. So only an [`outline`] of a
+//! file goes through tree-sitter, and each body waits for its first call.
+
+mod ast;
+mod expressions;
+mod outline;
+mod patterns;
+mod statements;
+mod strings;
+
+use std::ops::Range;
+
+pub(crate) use ast::*;
+use github_to_mcp_evaluation::{Exhausted, parse, with_stack};
+use github_to_mcp_schema::{Diagnostic, Input, Location, SourceFile};
+use outline::Outline;
+use tree_sitter::{Node, Tree};
+
+/// Whole lines of a file that are not parsed yet.
+#[derive(Clone)]
+pub(crate) struct Fragment {
+    path: Text,
+    file: Text,
+    range: Range<usize>,
+    line: u32,
+}
+
+impl Fragment {
+    /// All of `text`, which starts at `line` of `path`.
+    pub(crate) fn new(path: &str, text: &str, line: u32) -> Self {
+        let file: Text = universal_newlines(text).into();
+        Self { path: path.into(), range: 0..file.len(), file, line }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.file[self.range.clone()]
+    }
+
+    pub(crate) fn parse(&self, input: &Input<'_>) -> Block {
+        let outline = Outline::of(self, input.limits.nesting);
+        let mut lowering = Lowering {
+            input,
+            fragment: self,
+            outline: &outline,
+            part: Part::default(),
+            block: Block::default(),
+            depth: 0,
+        };
+        outline.unclosed.iter().for_each(|&line| lowering.syntax_error(line));
+        outline.too_deep.iter().for_each(|&line| lowering.too_deep(line));
+        with_stack(|| lowering.run());
+        lowering.block
+    }
+}
+
+/// `text` with every line ending as `\n`, which is how Python reads both source and text files.
+pub(crate) fn universal_newlines(text: &str) -> std::borrow::Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
+impl Function {
+    pub(crate) fn body(&self, input: &Input<'_>) -> &Block {
+        self.body.get_or_init(|| self.source.as_ref().map(|source| source.parse(input)).unwrap_or_default())
+    }
+}
+
+/// Where the text that is being lowered starts in the outline.
+#[derive(Clone, Copy, Default)]
+struct Part {
+    offset: usize,
+    row: usize,
+}
+
+struct Lowering<'a> {
+    input: &'a Input<'a>,
+    fragment: &'a Fragment,
+    outline: &'a Outline,
+    part: Part,
+    block: Block,
+    depth: usize,
+}
+
+impl<'a> Lowering<'a> {
+    const MAX_PROBLEMS: usize = 20;
+
+    fn run(&mut self) {
+        let Some(tree) = self.tree(0..self.outline.text.len()) else { return };
+        if !tree.root_node().has_error() {
+            self.block.statements = self.statements(tree.root_node());
+            return;
+        }
+        drop(tree);
+        // Recovery from an error can swallow its neighbours, so each declaration is parsed alone.
+        let starts = &self.outline.declarations;
+        for (index, &part) in starts.iter().enumerate() {
+            let end = starts.get(index + 1).map_or(self.outline.text.len(), |next| next.offset);
+            let Some(tree) = self.tree(part.offset..end) else { return };
+            self.part = part;
+            if tree.root_node().is_error() {
+                self.syntax_error(self.line(tree.root_node()));
+            } else {
+                let statements = self.statements(tree.root_node());
+                self.block.statements.extend(statements);
+            }
+        }
+    }
+
+    fn tree(&mut self, range: Range<usize>) -> Option<Tree> {
+        let file = SourceFile::new(&*self.fragment.path, self.outline.text[range].into());
+        parse(&tree_sitter_python::LANGUAGE.into(), &file, self.input)
+            .map_err(|error| self.block.problems.push(error))
+            .ok()
+    }
+
+    fn text(&self, node: Node<'_>) -> &'a str {
+        self.slice(node.byte_range())
+    }
+
+    fn slice(&self, range: Range<usize>) -> &'a str {
+        self.outline.text.get(self.part.offset + range.start..self.part.offset + range.end).unwrap_or_default()
+    }
+
+    fn line(&self, node: Node<'_>) -> u32 {
+        let lines = &self.outline.lines;
+        lines.get(self.part.row + node.start_position().row).or(lines.last()).copied().unwrap_or(self.fragment.line)
+    }
+
+    /// Lowers one level deeper, unless that passes the limit on nesting.
+    fn nested<T>(&mut self, node: Node<'_>, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= self.input.limits.nesting {
+            self.too_deep(self.line(node));
+            return None;
+        }
+        self.depth += 1;
+        let lowered = with_stack(|| lower(self));
+        self.depth -= 1;
+        Some(lowered)
+    }
+
+    fn syntax_error(&mut self, line: u32) {
+        self.problem(Diagnostic::error("syntax-error", "this statement is not valid Python, so it is left out"), line);
+    }
+
+    fn too_deep(&mut self, line: u32) {
+        self.problem(Exhausted::Nesting.diagnostic(&self.input.limits), line);
+    }
+
+    fn problem(&mut self, problem: Diagnostic, line: u32) {
+        if self.block.problems.len() < Self::MAX_PROBLEMS {
+            self.block.problems.push(problem.at(Location::new(&*self.fragment.path, line)));
+        }
+    }
+}
+
+/// The named children of `node`, without comments.
+fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
+}
+
+fn first_child(node: Node<'_>) -> Option<Node<'_>> {
+    children(node).first().copied()
+}
+
+fn fields<'tree>(node: Node<'tree>, name: &str) -> Vec<Node<'tree>> {
+    node.children_by_field_name(name, &mut node.walk()).collect()
+}
