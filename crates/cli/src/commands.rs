@@ -5,6 +5,7 @@ mod call;
 mod completions;
 #[cfg(feature = "serve")]
 mod config;
+mod diff;
 mod list;
 #[cfg(feature = "serve")]
 mod serve;
@@ -39,6 +40,8 @@ enum Command {
     Config(config::Args),
     /// Show one tool in full
     Show(show::Args),
+    /// Tell what a release changes for an assistant
+    Diff(diff::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -54,6 +57,7 @@ impl Cli {
             #[cfg(feature = "serve")]
             Command::Config(args) => args.run(),
             Command::Show(args) => args.run(),
+            Command::Diff(args) => args.run(),
             Command::Completions(args) => args.run(),
         }
     }

@@ -1,12 +1,14 @@
 //! Tools as text.
 
 mod arguments;
+mod changes;
 mod detail;
 mod json;
 mod table;
 
 use github_to_mcp_core::Tool;
 
+pub(crate) use self::changes::{Style, changes, changes_as_json};
 pub(crate) use self::detail::detail;
 pub(crate) use self::json::json;
 pub(crate) use self::table::table;

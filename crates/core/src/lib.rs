@@ -27,6 +27,9 @@ mod built_in;
 
 #[cfg(feature = "merge")]
 pub use built_in::{extractor, extractor_for};
+#[cfg(feature = "diff")]
+#[doc(inline)]
+pub use github_to_mcp_diff as diff;
 #[cfg(feature = "graphql")]
 pub use github_to_mcp_graphql::GraphqlExtractor;
 #[cfg(feature = "mcp-js")]

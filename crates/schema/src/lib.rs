@@ -4,6 +4,7 @@
 //! [`Provider`]s and [`Diagnostic`]s. The modules hold the rules that extractors share.
 
 pub mod call;
+pub mod definitions;
 mod diagnostic;
 mod discovery;
 mod extraction;

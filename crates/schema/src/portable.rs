@@ -2,9 +2,11 @@
 //!
 //! An extractor converts each of its types to a [`Schema`] once, and [`input_schema`] inlines them for each tool.
 
+mod cut;
 mod model;
 mod writer;
 
+pub use self::cut::before_cut_note;
 pub use self::model::{Extra, Json, Keyword, NamedType, NamedTypes, Schema, Text, TypeId, Types};
 use self::writer::{Depth, Writer, Written};
 use crate::{InputSchema, Limits};

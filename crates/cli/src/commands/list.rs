@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use github_to_mcp_core::ToolList;
+use github_to_mcp_core::{ToolList, definitions};
 
 use crate::filter::FilterArgs;
 use crate::source::SourceArgs;
@@ -27,18 +27,39 @@ enum Format {
     Table,
     /// The versioned list, with calls and diagnostics
     Json,
+    /// The definitions that MCP's tools/list holds
+    Mcp,
+    /// The `tools` of a request to Anthropic's Messages API
+    Anthropic,
+    /// The `tools` of a request to OpenAI's Chat Completions API
+    Openai,
+}
+
+impl Format {
+    fn of_definitions(self) -> Option<definitions::Format> {
+        match self {
+            Self::Table | Self::Json => None,
+            Self::Mcp => Some(definitions::Format::Mcp),
+            Self::Anthropic => Some(definitions::Format::Anthropic),
+            Self::Openai => Some(definitions::Format::OpenAi),
+        }
+    }
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<Outcome> {
         let repository = self.source_args.open(&self.source.expect("clap requires a source"))?;
         let extraction = self.filter.extract(&repository)?;
-        let outcome = self.filter.report(&extraction);
         let list = ToolList::new(extraction, repository.commit().map(str::to_owned));
         let default = if io::stdout().is_terminal() { Format::Table } else { Format::Json };
-        terminal::print(|out| match self.format.unwrap_or(default) {
-            Format::Table => render::table(out, &list, terminal::width()),
-            Format::Json => render::json(out, &list),
+        let format = self.format.unwrap_or(default);
+        let defined = format.of_definitions().map(|format| definitions::convert(&list.tools, format));
+        let left_out = defined.iter().flat_map(|(_, warnings)| warnings);
+        let outcome = self.filter.report(&Vec::from_iter(list.diagnostics.iter().chain(left_out).cloned()).into());
+        terminal::print(|out| match (&defined, format) {
+            (Some((definitions, _)), _) => render::json(out, definitions),
+            (None, Format::Table) => render::table(out, &list, terminal::width()),
+            (None, _) => render::json(out, &list),
         })?;
         // The process is about to end, and freeing each tool would only delay that.
         std::mem::forget((list, repository));

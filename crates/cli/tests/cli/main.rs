@@ -5,6 +5,7 @@
 mod cache;
 #[cfg(feature = "serve")]
 mod config;
+mod diff;
 mod git;
 mod list;
 mod sandbox;
