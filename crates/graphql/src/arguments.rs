@@ -129,7 +129,9 @@ impl<'s> InputTypes<'s> {
                     (portable::Schema::default(), format!("Type {}.", ty.name))
                 }
             };
-            let notes = self.clip(&notes).to_owned();
+            // Explaining only the first values of a long enum would suggest that there are no others.
+            let is_too_long = ty.kind == Kind::Enum && notes.len() > self.note_bytes;
+            let notes = if is_too_long { String::new() } else { self.clip(&notes).to_owned() };
             let own =
                 ty.description.map(|text| self.clip(text)).filter(|_| ty.kind != Kind::Scalar || notes.is_empty());
             own.into_iter()

@@ -108,7 +108,9 @@ impl<'s> Selector<'s> {
     /// All of what a wrapper is about, and of its errors; the identity of the rest.
     fn wrapped(&self, ty: TypeIndex, hops: u8) -> Vec<(&'s Member<'s>, TypeIndex, Want)> {
         let shape = self.shape(ty);
-        if let ([], &[(field, child)]) = (&shape.leaves[..], &shape.children[..]) {
+        if let ([], &[(field, child)]) = (&shape.leaves[..], &shape.children[..])
+            && !shape::is_paged(field)
+        {
             return vec![(field, child, Want::Whole { hops })];
         }
         let own_name = shape::plain(self.schema.types[ty].name);

@@ -48,6 +48,8 @@ fn a_paged_list_is_not_followed() {
         "type Query { a: A }  type A { id: ID  few: [A]  many(limit: Int): [A]  more: [A] @hasMany(type: SIMPLE) }",
     );
     assert_eq!(selection(&found.tools[0]), "{ id few { id } }");
+    let found = extract_sdl("type Query { a: A }  type A { many(first: Int): [B] }  type B { id: ID }");
+    assert_eq!(selection(&found.tools[0]), "{ __typename }");
 }
 
 #[test]
