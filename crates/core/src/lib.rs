@@ -38,6 +38,8 @@ pub use github_to_mcp_mcp_js::JavaScriptExtractor;
 pub use github_to_mcp_merge::{Filter, Merge, NoMatch};
 #[cfg(feature = "openapi")]
 pub use github_to_mcp_openapi::OpenApiExtractor;
+#[cfg(feature = "python")]
+pub use github_to_mcp_python::PythonExtractor;
 #[cfg(feature = "repo")]
 pub use github_to_mcp_repo::{Error as OpenError, OpenOptions, Repository};
 pub use github_to_mcp_schema::*;
