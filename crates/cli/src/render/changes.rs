@@ -81,6 +81,7 @@ fn write_change(out: &mut impl Write, change: &Change, style: Style, names_provi
 
     match values(change).map(|value| value.map(|value| style.quote(&value))) {
         [Some(old), Some(new)] if old.len() + new.len() <= INLINE_BYTES => writeln!(out, ": {old} → {new}"),
+        [None, Some(new)] if new.len() <= INLINE_BYTES => writeln!(out, ": {new}"),
         [old, new] => {
             writeln!(out)?;
             old.iter().try_for_each(|old| writeln!(out, "{inner}was: {old}"))?;

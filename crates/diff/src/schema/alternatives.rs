@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde_json::Value;
 
 use super::case::{Case, Type, Values};
-use super::{Comparison, Spent, bounds, finding};
+use super::{Comparison, Spent, Step, bounds, finding};
 use crate::{Change, Verdict};
 
 /// An old alternative is compared in depth with the new ones that are most alike, and with at least this many.
@@ -77,14 +77,16 @@ impl<'a> Comparison<'_, 'a> {
             let was = type_names(typed.iter().map(|(ty, was, _)| (*ty, was)));
             let is = type_names(typed.iter().map(|(ty, _, is)| (*ty, is)));
             let is_opaque = old.iter().chain(new).any(|case| !case.opaque().is_empty());
-            let verdict = if is_lost { Verdict::Breaking } else { Verdict::Compatible };
-            let message = match self.path.last() {
-                Some(super::Step::OtherFields) if new.is_empty() => "undeclared fields are now refused",
-                Some(super::Step::OtherFields) if old.is_empty() => "undeclared fields are now allowed",
-                _ if is_lost => "type no longer covers the old one",
-                _ => "type widened",
+            let verdict = match is_lost {
+                _ if is_opaque => Verdict::Unknown,
+                true => Verdict::Breaking,
+                false => Verdict::Compatible,
             };
-            self.report(finding(if is_opaque { Verdict::Unknown } else { verdict }, message).showing(was, is));
+            self.report(match self.path.last() {
+                Some(Step::OtherFields) if new.is_empty() => finding(verdict, "undeclared fields are now refused"),
+                Some(Step::OtherFields) if old.is_empty() => finding(verdict, "undeclared fields are now allowed"),
+                _ => finding(verdict, if is_lost { "type changed" } else { "type widened" }).showing(was, is),
+            });
         }
         for (ty, was, is) in typed.iter().filter(|(_, was, is)| !was.is_empty() && !is.is_empty()) {
             self.budget.spend(was.value_count() * new.len() + is.value_count() * old.len())?;

@@ -87,7 +87,7 @@ pub(super) fn compare(ty: Type, old: &Case<'_>, new: &Case<'_>) -> Vec<Change> {
             changes.extend(change.map(|change| match old_is_integer == new_is_integer {
                 true => change.showing(json!(old.all("multipleOf").last()), json!(new.all("multipleOf").last())),
                 false if new_is_integer => finding(change.verdict, "type changed").showing("number", "integer"),
-                false => finding(change.verdict, "type changed").showing("integer", "number"),
+                false => finding(change.verdict, "type widened").showing("integer", "number"),
             }));
         }
         Type::Array => {

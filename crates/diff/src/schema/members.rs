@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::case::Case;
-use super::{Comparison, Side, Spent, Step, finding};
+use super::{Budget, Comparison, Side, Spent, Step, finding};
 use crate::Verdict;
 
 /// What one side says of an object's fields.
@@ -41,7 +41,7 @@ impl<'s, 'a> Fields<'s, 'a> {
         }
     }
 
-    fn get(&self, name: &str, budget: &mut super::Budget) -> Result<Field, Spent> {
+    fn get(&self, name: &str, budget: &mut Budget) -> Result<Field, Spent> {
         let is_declared = self.declared.contains(name);
         let is_hidden = !is_declared && self.has_unknown_fields;
         let cases = if is_declared { self.side.cases(&self.case.field(Some(name)), budget)? } else { Vec::new() };
@@ -96,7 +96,9 @@ impl<'a> Comparison<'_, 'a> {
                 self.within(Step::Field(name), &old.field(Some(name)), &new.field(Some(name)))?;
             }
         }
-        if before.has_unknown_fields || after.has_unknown_fields {
+        // Libraries leave a tool without arguments open, and close it when it gains its first.
+        let took_nothing = self.path.is_empty() && before.declared.is_empty() && other_fields.is_empty();
+        if took_nothing || before.has_unknown_fields || after.has_unknown_fields {
             return Ok(());
         }
         self.within(Step::OtherFields, &other_fields, &new.field(None))

@@ -41,13 +41,8 @@ fn another_spelling_is_no_change() {
 #[test]
 fn what_breaks_one_way_is_compatible_the_other() {
     for (wide, narrow, breaking, compatible) in [
-        (
-            json!({"type": ["string", "null"]}),
-            json!({"type": "string"}),
-            "x: type no longer covers the old one",
-            "x: type widened",
-        ),
-        (json!({"type": "number"}), json!({"type": "integer"}), "x: type changed", "x: type changed"),
+        (json!({"type": ["string", "null"]}), json!({"type": "string"}), "x: type changed", "x: type widened"),
+        (json!({"type": "number"}), json!({"type": "integer"}), "x: type changed", "x: type widened"),
         (json!({"enum": ["a", "b"]}), json!({"enum": ["a"]}), "x: enum values removed", "x: enum values added"),
         (
             json!({"type": "string"}),
@@ -92,6 +87,12 @@ fn arguments_come_and_go() {
         "compatible may: optional argument added",
     ];
     assert_eq!(changes(old, new), expected);
+}
+
+#[test]
+fn a_first_optional_argument_breaks_nothing() {
+    let new = tool("run", json!({"properties": {"may": {}}, "additionalProperties": false}));
+    assert_eq!(changes(tool("run", json!({"properties": {}})), new), ["compatible may: optional argument added"]);
 }
 
 #[test]
