@@ -29,7 +29,8 @@ mod sources;
 mod syntax;
 mod tools;
 
-use github_to_mcp_schema::{Diagnostic, Extraction, Extractor, Input, Scope, names};
+use github_to_mcp_schema::{Diagnostic, Scope, names};
+pub use github_to_mcp_schema::{Extraction, Extractor, Input, MemoryFiles};
 
 use crate::model::{Document, Role};
 

@@ -31,7 +31,8 @@ mod zod;
 
 use bumpalo_herd::Herd;
 use github_to_mcp_evaluation::{FoundServer, FoundTool, report, with_stack};
-use github_to_mcp_schema::{Extraction, Extractor, Input, Source};
+use github_to_mcp_schema::Source;
+pub use github_to_mcp_schema::{Extraction, Extractor, Input, MemoryFiles};
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;

@@ -32,7 +32,8 @@ mod syntax;
 mod value;
 
 use github_to_mcp_evaluation::{report, with_stack};
-use github_to_mcp_schema::{Extraction, Extractor, Input, Scope, Source, has_extension};
+pub use github_to_mcp_schema::{Extraction, Extractor, Input, MemoryFiles};
+use github_to_mcp_schema::{Scope, Source, has_extension};
 use modules::{Project, Sources};
 use rayon::prelude::*;
 

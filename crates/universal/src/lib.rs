@@ -16,5 +16,6 @@ mod definitions;
 mod repository;
 
 pub use definitions::UniversalExtractor;
+pub use github_to_mcp_schema::{Extraction, Extractor, Input, MemoryFiles};
 #[cfg(feature = "run")]
 pub use repository::{Repository, RepositoryError};

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use github_to_mcp_schema::{Diagnostic, Files, Limits, OpenFile, resolve_path};
+use rustc_hash::FxHashSet;
 
 use super::beneath::Beneath;
 use super::ignored::IgnoreRules;
@@ -24,14 +25,10 @@ pub(super) struct Folder {
 
 struct Listing {
     paths: Vec<String>,
+    /// The same paths, since a scan asks for each and a binary search shows in its profile.
+    members: FxHashSet<String>,
     link_targets: HashMap<String, String>,
     diagnostics: Vec<Diagnostic>,
-}
-
-impl Listing {
-    fn contains(&self, path: &str) -> bool {
-        self.paths.binary_search_by(|listed| listed.as_str().cmp(path)).is_ok()
-    }
 }
 
 impl Folder {
@@ -64,13 +61,15 @@ impl Folder {
         paths.sort_unstable();
         diagnostics.sort_by(|a, b| a.path.cmp(&b.path));
         diagnostics.dedup();
-        Listing { paths, link_targets, diagnostics }
+        Listing { members: paths.iter().cloned().collect(), paths, link_targets, diagnostics }
     }
 
     /// Opens a file whatever its content.
     fn open_visible(&self, path: &str) -> io::Result<OpenFile<'static>> {
         match self.listing.get() {
-            Some(listing) if listing.contains(path) => self.beneath.open(self.link_target(path).unwrap_or(path)),
+            Some(listing) if listing.members.contains(path) => {
+                self.beneath.open(self.link_target(path).unwrap_or(path))
+            }
             None if is_plain(path) && self.is_visible(path) => {
                 self.beneath.open(path).or_else(|error| self.beneath.open(&self.follow(path).ok_or(error)?))
             }
@@ -126,7 +125,7 @@ impl Files for Folder {
 
     fn contains(&self, path: &str) -> bool {
         match self.listing.get() {
-            Some(listing) => listing.contains(path),
+            Some(listing) => listing.members.contains(path),
             None => {
                 self.is_named(path) || !self.open_visible(path).is_err_and(|it| it.kind() == io::ErrorKind::NotFound)
             }
