@@ -20,7 +20,7 @@ use crate::{Change, Subject, Verdict};
 const MAX_DEPTH: usize = 128;
 /// The work allowed for two schemas: a base, and more for each byte of them.
 const BASE_STEPS: usize = 50_000;
-const STEPS_PER_BYTE: usize = 64;
+const STEPS_PER_BYTE: usize = 16;
 
 /// What changed between two schemas that are `bytes` long together.
 pub(crate) fn compare<'a>(old: &Side<'a>, new: &Side<'a>, bytes: usize) -> Vec<Change> {
@@ -81,7 +81,7 @@ impl<'a> Comparison<'_, 'a> {
             return Err(Spent);
         }
         let (was, is) = (self.old.cases(old, &mut self.budget)?, self.new.cases(new, &mut self.budget)?);
-        self.budget.spend(was.iter().chain(&is).map(Case::weight).sum())?;
+        was.iter().chain(&is).try_for_each(|case| self.budget.spend(case.weight()))?;
         // The tool's gaps are reported once, by the caller.
         if self.old.is_blind(&was) || self.new.is_blind(&is) {
             return Ok(());

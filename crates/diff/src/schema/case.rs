@@ -59,6 +59,20 @@ const OPAQUE: &[&str] = &[
     "unevaluatedProperties",
 ];
 
+const HOLDING_SCHEMAS: &[&str] = &[
+    "$defs",
+    "additionalItems",
+    "additionalProperties",
+    "allOf",
+    "anyOf",
+    "definitions",
+    "items",
+    "oneOf",
+    "prefixItems",
+];
+/// Copying or comparing this much text counts as one step.
+const BYTES_PER_STEP: usize = 8;
+
 pub(super) fn is_annotation(keyword: &str) -> bool {
     !UNDERSTOOD.contains(&keyword) && !OPAQUE.contains(&keyword)
 }
@@ -121,12 +135,14 @@ impl<'a> Case<'a> {
         self.parts().filter_map(move |part| part.get(keyword))
     }
 
-    /// About how much work it is to read the case once.
+    /// About how much work it is to read the case once, but for the schemas below it.
     pub(super) fn weight(&self) -> usize {
-        let count = |value: &Value| value.as_array().map(Vec::len).or(value.as_object().map(Map::len));
-        let members =
-            ["enum", "properties", "required"].into_iter().flat_map(|keyword| self.all(keyword)).filter_map(count);
-        (1 + self.parts.len()) * (1 + members.sum::<usize>())
+        let of = |(keyword, value): (&String, &Value)| match (keyword.as_str(), value) {
+            ("properties", Value::Object(fields)) => fields.len() * self.parts.len(),
+            (keyword, _) if HOLDING_SCHEMAS.contains(&keyword) => 1,
+            _ => size(value),
+        };
+        1 + self.parts().flatten().map(of).sum::<usize>()
     }
 
     fn names_type(&self, names: &[&str]) -> bool {
@@ -197,6 +213,15 @@ impl<'a> Case<'a> {
         let is_idle =
             |value: &Value| value["type"] == "string" && value.as_object().is_some_and(|only| only.len() == 1);
         found.filter(|(keyword, value)| *keyword != "propertyNames" || !is_idle(value)).collect()
+    }
+}
+
+fn size(value: &Value) -> usize {
+    1 + match value {
+        Value::String(text) => text.len() / BYTES_PER_STEP,
+        Value::Array(items) => items.iter().map(size).sum(),
+        Value::Object(fields) => fields.values().map(size).sum(),
+        _ => 0,
     }
 }
 
