@@ -61,9 +61,8 @@ pub(crate) fn is_client_state(document: &Document<'_>) -> bool {
 }
 
 fn may_hold_graphql(path: &str, input: &Input<'_>) -> bool {
-    let head = || input.files.open(path).and_then(|file| file.read_at_most(HEAD_BYTES));
     has_extension(path, EXTENSIONS)
-        || has_extension(path, &["json"]) && head().is_ok_and(|head| is_introspection(&SourceFile::new(path, head)))
+        || has_extension(path, &["json"]) && input.starts_like(path, HEAD_BYTES, introspection::is_announced_by)
 }
 
 fn is_introspection(file: &SourceFile) -> bool {

@@ -22,10 +22,18 @@ pub(crate) fn documents(input: &Input<'_>) -> Discovery {
             || (!has_extension(path, OTHER_EXTENSIONS) && (is_named(input, path) || head_has_version(input, path)))
     };
     let looks_like = |file: &SourceFile| {
-        version_keys(file.text()).next().is_some()
+        must_parse(input, file.path())
+            || version_keys(file.text()).next().is_some()
             || (is_named(input, file.path()) && keys(file.text(), "paths").next().is_some())
     };
     input.discover("an OpenAPI document", is_kind, looks_like)
+}
+
+/// Whether a file deserves an error when it is damaged past recognition.
+fn must_parse(input: &Input<'_>, path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    (matches!(input.scope, Scope::File(_)) && is_data_file(path))
+        || ["openapi.json", "swagger.json"].iter().any(|usual| usual.eq_ignore_ascii_case(name))
 }
 
 /// Whether the user or the file's name says that it is a document, so that it needs no version key.
@@ -50,8 +58,7 @@ fn is_data_file(path: &str) -> bool {
 }
 
 fn head_has_version(input: &Input<'_>, path: &str) -> bool {
-    let head = input.files.open(path).and_then(|file| file.read_at_most(HEAD_BYTES));
-    head.is_ok_and(|head| version_keys(SourceFile::new(path, head).text()).next().is_some())
+    input.starts_like(path, HEAD_BYTES, |head| version_keys(head).next().is_some())
 }
 
 /// The offset of each `openapi` or `swagger` key whose value starts with a digit.

@@ -9,6 +9,9 @@ use crate::{Cancel, Diagnostic, Files, Limits, SourceFile};
 /// How much text is kept in case it is asked for again.
 const SPARE_BYTES: usize = 8 << 20;
 
+/// Each file has its own lock, so that extractors wait for one another only over the same one.
+type Slot = Arc<Mutex<Option<SourceFile>>>;
+
 /// The part of a repository to take tools from. Imports and `$ref`s still resolve across all of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -49,8 +52,7 @@ pub struct Input<'a> {
     pub limits: Limits,
     /// The caller's way to stop the work.
     pub cancel: Cancel,
-    /// Each slot has its own lock, so that extractors wait for one another only over the same file.
-    kept: Mutex<FxHashMap<String, Arc<Mutex<Option<SourceFile>>>>>,
+    kept: Mutex<FxHashMap<String, Slot>>,
     spare_bytes: AtomicUsize,
 }
 
@@ -92,24 +94,47 @@ impl<'a> Input<'a> {
         self.read_if(path, |_| true)?.ok_or_else(|| unreadable(path, &io::ErrorKind::NotFound.into()))
     }
 
-    /// The text of a file if it exists and is `wanted`. Only the first few megabytes of unwanted files are kept, so a scan needs little memory.
+    /// The text of a file if it exists and is `wanted`. Only the first few megabytes of unwanted files are kept, so a
+    /// scan needs little memory.
     pub fn read_if(
         &self,
         path: &str,
         wanted: impl FnOnce(&SourceFile) -> bool,
     ) -> Result<Option<SourceFile>, Diagnostic> {
-        let slot = self.kept.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_default().clone();
+        let slot = self.slot(path);
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(file) = slot.clone().map_or_else(|| self.load(path), |file| Ok(Some(file)))? else { return Ok(None) };
-        // Another extractor, an import or a `$ref` may still ask for an unwanted file.
-        let size = file.text().len();
-        if slot.is_none()
-            && (matches!(self.scope, Scope::File(_))
-                || self.spare_bytes.fetch_add(size, Ordering::Relaxed) + size <= SPARE_BYTES)
-        {
+        let is_wanted = wanted(&file);
+        if slot.is_none() && (is_wanted || self.has_room_for(&file)) {
             *slot = Some(file.clone());
         }
-        Ok(wanted(&file).then(|| slot.insert(file).clone()))
+        Ok(is_wanted.then_some(file))
+    }
+
+    /// Whether the first `bytes` of a readable file pass `test`, without reading a large file whole.
+    pub fn starts_like(&self, path: &str, bytes: usize, test: impl FnOnce(&str) -> bool) -> bool {
+        let slot = self.slot(path);
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let head = slot.clone().or_else(|| {
+            let file = self.files.open(path).ok()?;
+            // Twice as many bytes hold as much text in UTF-16.
+            let is_whole = file.size() <= (2 * bytes).min(self.limits.file_bytes) as u64;
+            let head = SourceFile::new(path, file.read_at_most(2 * bytes).ok()?);
+            *slot = (is_whole && self.has_room_for(&head)).then(|| head.clone());
+            Some(head)
+        });
+        head.is_some_and(|head| test(&head.text()[..head.text().floor_char_boundary(bytes)]))
+    }
+
+    fn slot(&self, path: &str) -> Slot {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_default().clone()
+    }
+
+    /// Another extractor, an import or a `$ref` may still ask for a file that was not wanted.
+    fn has_room_for(&self, file: &SourceFile) -> bool {
+        let size = file.text().len();
+        matches!(self.scope, Scope::File(_))
+            || self.spare_bytes.fetch_add(size, Ordering::Relaxed) + size <= SPARE_BYTES
     }
 
     fn load(&self, path: &str) -> Result<Option<SourceFile>, Diagnostic> {

@@ -66,3 +66,8 @@ fn broken_json_names_its_line() {
     let error = &found.diagnostics[0];
     assert_eq!((error.code.as_str(), error.line), ("syntax-error", Some(3)));
 }
+
+#[test]
+fn a_document_cut_before_its_version_is_still_an_error() {
+    assert_eq!(extract("openapi.json", r#"{"info": {"title": "A"#).diagnostics[0].code, "syntax-error");
+}
