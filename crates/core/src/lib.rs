@@ -49,3 +49,7 @@ pub use github_to_mcp_universal::UniversalExtractor;
 #[cfg(all(doctest, feature = "repo", feature = "universal", feature = "openapi"))]
 #[doc = include_str!("../../../docs/library.md")]
 struct LibraryPage;
+
+#[cfg(all(doctest, feature = "repo", feature = "merge"))]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
