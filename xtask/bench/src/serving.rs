@@ -86,8 +86,8 @@ fn http_start_ms(command: impl Fn(&str) -> Result<Command>) -> Result<f64> {
             std::thread::sleep(Duration::from_micros(100));
         }
         let reply = post(port, "", &client::message("initialize", Some(0), &client::handshake()))?;
-        let session = reply.lines().find(|line| line.starts_with("mcp-session-id")).context("no session")?;
-        let session = format!("{session}\r\n");
+        let session = reply.lines().find(|line| line.starts_with("mcp-session-id"));
+        let session = session.map(|header| format!("{header}\r\n")).unwrap_or_default();
         post(port, &session, &client::message("notifications/initialized", None, &json!({})))?;
         let listing = post(port, &session, &client::message("tools/list", Some(1), &json!({})))?;
         least = least.min(began.elapsed().as_secs_f64() * 1e3);
