@@ -38,7 +38,7 @@ pub(crate) fn tool<'d>(context: &Context<'_, 'd>, route: &Route<'d>) -> Option<T
         .filter(|own| *own != context.http.servers)
         .unwrap_or_default();
 
-    let declared = parameters::declared(context, route, operation);
+    let (declared, hides_parameters) = parameters::declared(context, route, operation);
     let offered = parameters::offered(context, &call, path, &declared);
     let mut body = body::draft(context, operation, &declared);
     let rule = if let Some(Draft { shape: Shape::Fields { rule, .. }, .. }) = &mut body { rule.take() } else { None };
@@ -51,6 +51,9 @@ pub(crate) fn tool<'d>(context: &Context<'_, 'd>, route: &Route<'d>) -> Option<T
     describe(context, route, operation, &mut tool);
     tool.description.extend(rule.iter().flat_map(|rule| ["\n\n", rule]));
     tool.annotations = annotations(method);
+    if hides_parameters || operation.get("requestBody").is_some_and(|body| resolver.follow(body).is_none()) {
+        tool.partial.push("/inputSchema/properties".to_owned());
+    }
     let tags = resolver.field(operation, "tags").into_iter().flat_map(Value::one_or_many);
     tool.tags = tags.filter_map(Value::as_text).map(String::from).collect();
     tool.location = Some(operation.location());

@@ -39,14 +39,21 @@ pub(crate) struct Offered<'d> {
     pub(crate) required: bool,
 }
 
-/// The parameters of the path item and then of the operation, which may replace them.
-pub(crate) fn declared<'d>(context: &Context<'_, 'd>, route: &Route<'d>, operation: Value<'d>) -> Vec<Declared<'d>> {
+/// The parameters of the path item and then of the operation, which may replace them, and whether a broken
+/// reference hides others.
+pub(crate) fn declared<'d>(
+    context: &Context<'_, 'd>,
+    route: &Route<'d>,
+    operation: Value<'d>,
+) -> (Vec<Declared<'d>>, bool) {
     let resolver = context.resolver;
+    let mut hides_others = false;
     let holders = route.item_with("parameters").into_iter().chain([operation]);
     let mut found: IndexMap<(Cow<'d, str>, &str), Declared<'d>, FxBuildHasher> = IndexMap::default();
     for entry in holders.flat_map(|holder| resolver.items(holder, "parameters")) {
         // A reference may lead to a shared list of parameters.
         let listed = resolver.follow(entry).filter(|listed| resolver.may_visit(listed.items().len()));
+        hides_others |= listed.is_none();
         let listed = listed.into_iter().flat_map(Value::one_or_many);
         for definition in listed.filter_map(|listed| resolver.follow(listed)) {
             let place = definition.str("in").unwrap_or_default();
@@ -60,7 +67,7 @@ pub(crate) fn declared<'d>(context: &Context<'_, 'd>, route: &Route<'d>, operati
             found.insert((key, place), Declared { name, place, definition, entry });
         }
     }
-    found.into_values().collect()
+    (found.into_values().collect(), hides_others)
 }
 
 fn report_left_out<'d>(context: &Context<'_, 'd>, definition: Value<'d>, cause: &str) {

@@ -35,6 +35,18 @@ fn the_status_follows_what_to_fail_on() {
 }
 
 #[test]
+fn a_broken_reference_gives_no_verdict() {
+    let sandbox = Sandbox::new();
+    let parameters = "[{$ref: 'parts.yaml#/P'}, {name: q, in: query, schema: {$ref: 'parts.yaml#/S'}}]";
+    let document = format!("openapi: 3.0.3\npaths:\n  /a:\n    get:\n      parameters: {parameters}\n");
+    sandbox.write("whole/api.yaml", &document);
+    sandbox.write("whole/parts.yaml", "P: {name: p, in: query, required: true}\nS: {type: string}\n");
+    sandbox.write("torn/api.yaml", &document);
+    assert_eq!(statuses(&sandbox, "whole", "torn"), [0, 1, 1]);
+    assert_eq!(statuses(&sandbox, "torn", "whole"), [0, 1, 1]);
+}
+
+#[test]
 fn a_side_that_is_likely_a_mistake_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("api/api.json", api(&["a"]));

@@ -1,7 +1,8 @@
 //! Reading the note that the writer leaves where it stops inlining.
 
-/// How each of the writer's notes begins and ends.
-const NOTES: [(&str, &str); 3] = [
+/// How each note begins and ends. The first is an extractor's, for a reference that leads nowhere.
+const NOTES: [(&str, &str); 4] = [
+    ("(Type ", "; its definition is missing.)"),
     ("(Another ", ", shaped like the enclosing one.)"),
     ("(Type ", "; fields not shown.)"),
     ("(Fields not shown", ".)"),
