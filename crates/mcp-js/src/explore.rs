@@ -1,8 +1,9 @@
-//! Finds the servers of one package, looking further only while nothing has been found.
+//! Finds the servers of a package, looking further only while nothing has been found.
 
 use bumpalo::Bump;
 use github_to_mcp_evaluation::FoundServer;
 use github_to_mcp_schema::Diagnostic;
+use rustc_hash::FxHashSet;
 
 use crate::eval::{Evaluator, Outcome};
 use crate::modules::{Package, Repository, Sources};
@@ -10,44 +11,64 @@ use crate::sdk::{self, Listed};
 
 /// What one package holds.
 pub(crate) struct Findings {
-    pub servers: Vec<FoundServer>,
-    pub diagnostics: Vec<Diagnostic>,
-    /// The tools come from code that nothing in the package runs, as a library's do.
-    pub is_library: bool,
+    servers: Vec<FoundServer>,
+    diagnostics: Vec<Diagnostic>,
+    /// The last attempt that was made.
+    attempt: Attempt,
 }
 
-/// How to set some files going.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Approach {
-    Run,
-    /// Run them, and call what they export as a host or a user of the library would.
-    CallExports,
+/// A way to set a package going. The earlier ones are closer to how it is really started.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Attempt {
+    RunCommands,
+    RunMains,
+    /// Call what is exported, as a host or a user of the library would.
+    CallMains,
+    CallCommands,
+    RunSuspects,
+    CallSuspects,
+}
+
+impl Attempt {
+    const ALL: [Self; 6] =
+        [Self::RunCommands, Self::RunMains, Self::CallMains, Self::CallCommands, Self::RunSuspects, Self::CallSuspects];
+
+    fn files(self, package: &Package) -> &[String] {
+        match self {
+            Self::RunCommands | Self::CallCommands => &package.commands,
+            Self::RunMains | Self::CallMains => &package.mains,
+            Self::RunSuspects | Self::CallSuspects => &package.suspects,
+        }
+    }
+
+    fn calls_exports(self) -> bool {
+        matches!(self, Self::CallMains | Self::CallCommands | Self::CallSuspects)
+    }
+
+    fn make<'a>(self, evaluator: &mut Evaluator<'a>, package: &Package) -> Outcome<'a, ()> {
+        for path in self.files(package) {
+            evaluator.contain(|evaluator| {
+                let exports = evaluator.load(path)?;
+                if self.calls_exports() { evaluator.offer_exports(exports) } else { Ok(()) }
+            })?;
+        }
+        evaluator.run_callbacks()?;
+        evaluator.run_wrappers()
+    }
 }
 
 pub(crate) fn explore(repository: &Repository<'_>, sources: &dyn Sources, package: &Package) -> Findings {
     let arena = Bump::new();
     let mut evaluator = Evaluator::new(repository, sources, &arena);
-    let attempts = [
-        (&package.commands, Approach::Run),
-        (&package.mains, Approach::Run),
-        (&package.mains, Approach::CallExports),
-        (&package.commands, Approach::CallExports),
-        (&package.suspects, Approach::Run),
-        (&package.suspects, Approach::CallExports),
-    ];
-    let (mut listed, mut is_library) = (Vec::new(), false);
-    let mut can_go_on = sdk::prepare(&mut evaluator).is_ok();
-    for (paths, approach) in attempts.into_iter().filter(|(paths, _)| !paths.is_empty()) {
-        if !can_go_on || !listed.is_empty() {
+    sdk::prepare(&mut evaluator);
+    let (mut listed, mut last) = (Vec::new(), Attempt::RunCommands);
+    for attempt in Attempt::ALL.into_iter().filter(|attempt| !attempt.files(package).is_empty()) {
+        sources.prefetch(attempt.files(package));
+        let has_run_out = attempt.make(&mut evaluator, package).is_err();
+        (listed, last) = (sdk::list(&mut evaluator), attempt);
+        if has_run_out || !listed.is_empty() {
             break;
         }
-        sources.prefetch(paths);
-        can_go_on = attempt(&mut evaluator, paths, approach).is_ok();
-        if !can_go_on {
-            evaluator.renew_budget();
-        }
-        listed = sdk::list(&mut evaluator);
-        is_library = approach == Approach::CallExports;
     }
 
     let server = |Listed { name, instructions, tools }| FoundServer {
@@ -56,20 +77,27 @@ pub(crate) fn explore(repository: &Repository<'_>, sources: &dyn Sources, packag
         instructions,
         tools,
     };
-    Findings {
-        servers: listed.into_iter().map(server).collect(),
-        diagnostics: evaluator.diagnostics.into_iter().collect(),
-        is_library,
-    }
+    let diagnostics = evaluator.diagnostics.into_iter().collect();
+    Findings { servers: listed.into_iter().map(server).collect(), diagnostics, attempt: last }
 }
 
-fn attempt<'a>(evaluator: &mut Evaluator<'a>, paths: &[String], approach: Approach) -> Outcome<'a, ()> {
-    for path in paths {
-        evaluator.contain(|evaluator| {
-            let exports = evaluator.load(path)?;
-            if approach == Approach::CallExports { evaluator.offer_exports(exports) } else { Ok(()) }
-        })?;
+/// What all packages hold, without the servers that only repeat another's: a library whose tools a server adds, or a
+/// package that starts the server of another.
+pub(crate) fn without_repeats(mut findings: Vec<Findings>) -> (Vec<FoundServer>, Vec<Diagnostic>) {
+    findings.sort_by_key(|found| found.attempt);
+    let has_servers = findings.iter().any(|found| !found.servers.is_empty());
+    let (mut seen, mut servers, mut diagnostics) = (FxHashSet::default(), Vec::new(), Vec::new());
+    for mut found in findings {
+        let is_new = |server: &FoundServer| {
+            server.tools.iter().filter(|tool| seen.insert((tool.name.clone(), tool.location.clone()))).count() > 0
+        };
+        found.servers.retain(is_new);
+        // A library for making servers has no tools of its own, so none is missing where it leaves their names open.
+        if has_servers && found.servers.is_empty() && found.attempt.calls_exports() {
+            found.diagnostics.retain(|diagnostic| diagnostic.code != sdk::UNKNOWN_TOOLS);
+        }
+        servers.extend(found.servers);
+        diagnostics.extend(found.diagnostics);
     }
-    evaluator.run_callbacks()?;
-    evaluator.run_wrappers()
+    (servers, diagnostics)
 }

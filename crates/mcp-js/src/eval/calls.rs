@@ -1,17 +1,6 @@
-use std::ptr;
-
 use super::{Evaluator, Frame, Outcome, Stop};
 use crate::syntax::{Call, Declaration, Expr, FunctionKind, Member};
 use crate::value::{Closure, Id, Invocation, Item, Kind, Value};
-
-/// How deep a function may recurse over known objects while it is unknown whether it recurses at all.
-const MOST_UNCERTAIN_RECURSION: usize = 6;
-
-/// A call that is open.
-pub(super) struct Activation {
-    function: usize,
-    guard_count: usize,
-}
 
 impl<'a> Evaluator<'a> {
     pub(super) fn evaluate_arguments(&mut self, call: &'a Call<'a>) -> Outcome<'a, &'a [Value<'a>]> {
@@ -168,10 +157,7 @@ impl<'a> Evaluator<'a> {
         prepare: impl FnOnce(&mut Self, Id),
         prologue: impl FnOnce(&mut Self) -> Outcome<'a, ()>,
     ) -> Outcome<'a> {
-        let activation = Activation { function: ptr::from_ref(function).addr(), guard_count: self.guard_count() };
-        if self.recurses_blindly(&activation, arguments) {
-            return Ok(self.unknown());
-        }
+        
         let scope = self.allocate(Kind::Plain, Some(scope));
         prepare(self, scope);
         if function.uses_arguments {
@@ -187,10 +173,10 @@ impl<'a> Evaluator<'a> {
             this.run_statements(function.body)
         };
 
-        self.activations.push(activation);
+        if !self.open_call(function, arguments) { return Ok(self.setting()); }
         let frame = Frame { module: Some(module), scope, function_scope: scope, yielded };
         let result = self.nested(|this| this.in_frame(frame, |this| this.returning(body)));
-        self.activations.pop();
+        self.close_call();
         let Some(yielded) = yielded else { return result };
         self.define(yielded, Self::RETURNED, result?);
         Ok(yielded.into())
@@ -201,12 +187,4 @@ impl<'a> Evaluator<'a> {
 
     /// Where the array that stands for a generator keeps what it returned.
     pub(crate) const RETURNED: &'static str = "@@returned";
-
-    /// Whether a call repeats an open one under an unknown condition, so that nothing known would end it.
-    fn recurses_blindly(&mut self, call: &Activation, arguments: &[Value<'a>]) -> bool {
-        let is_repeated = |open: &&Activation| open.function == call.function && open.guard_count < call.guard_count;
-        let repeats = self.activations.iter().filter(is_repeated).count();
-        self.owe_steps(self.activations.len() / 32);
-        repeats >= if arguments.iter().all(|argument| argument.is_primitive()) { 2 } else { MOST_UNCERTAIN_RECURSION }
-    }
 }

@@ -1,7 +1,7 @@
 //! Values that depend on a condition.
 
 use super::{Evaluator, Outcome};
-use crate::value::{Condition, Either, Value};
+use crate::value::{Condition, Either, Unknown, Value};
 
 /// Past this many alternatives, a primitive is its default or something unknown. Text that is built from many
 /// settings would otherwise double with each.
@@ -23,8 +23,19 @@ impl<'a> Evaluator<'a> {
             let condition = self.conditions.select(condition, then, otherwise);
             return self.boolean(condition);
         }
+        if let (Value::Unknown(then), Value::Unknown(otherwise)) = (then, otherwise) {
+            return self.one_unknown(condition, then, otherwise);
+        }
         let (then, otherwise) = (self.bounded(then), self.bounded(otherwise));
         self.either(condition, then, otherwise)
+    }
+
+    /// A choice between unknowns is one more unknown, which spares following each of them.
+    fn one_unknown(&mut self, condition: Condition, then: &Unknown<'a>, otherwise: &Unknown<'a>) -> Value<'a> {
+        let defined = self.conditions.select(condition, then.defined, otherwise.defined);
+        let truthy = self.conditions.select(condition, then.truthy, otherwise.truthy);
+        let usual = if self.conditions.by_default(condition) { then } else { otherwise };
+        Value::Unknown(self.keep(Unknown { defined, truthy, ..*usual }))
     }
 
     fn either(&mut self, condition: Condition, then: Value<'a>, otherwise: Value<'a>) -> Value<'a> {

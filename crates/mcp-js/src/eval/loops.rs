@@ -2,8 +2,9 @@ use super::{Evaluator, Outcome};
 use crate::syntax::{Binary, Block, Expr, ForEach, Loop, Member, Target};
 use crate::value::{Condition, Item, Kind, Value};
 
-/// A loop whose test is known ends after this many rounds that may or may not have left it.
-const MOST_UNCERTAIN_ROUNDS: usize = 1024;
+/// A loop that does not count through a list ends after this many rounds that may or may not have left it. It is a
+/// search or a retry, and further rounds would tell no more.
+const MOST_UNCERTAIN_ROUNDS: usize = 2;
 
 impl<'a> Evaluator<'a> {
     fn breakable(&mut self, work: impl FnOnce(&mut Self) -> Outcome<'a, ()>) -> Outcome<'a, ()> {
@@ -26,7 +27,10 @@ impl<'a> Evaluator<'a> {
 
     fn run_rounds(&mut self, repeated: &'a Loop<'a>) -> Outcome<'a, ()> {
         let is_endless = matches!(repeated.test, Expr::Bool(true));
-        let most_guards = self.guard_count() + if is_endless { 0 } else { MOST_UNCERTAIN_ROUNDS };
+        let most_guards = match repeated.test {
+            Expr::Binary(_, [_, bound]) if bound.last_name() == Some("length") => usize::MAX,
+            _ => self.guard_count() + if is_endless { 0 } else { MOST_UNCERTAIN_ROUNDS },
+        };
         let unknown_calls = self.unknown_calls;
         let mut test = if repeated.tests_first { self.loop_test(repeated.test)? } else { Condition::TRUE };
         while test == Condition::TRUE {

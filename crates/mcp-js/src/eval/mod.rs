@@ -9,6 +9,7 @@ mod callbacks;
 mod calls;
 mod choices;
 mod classes;
+mod effort;
 mod expressions;
 mod imports;
 mod iteration;
@@ -30,7 +31,7 @@ use rustc_hash::FxHashMap;
 
 use branches::{Assumption, Exit};
 use callbacks::Callbacks;
-use calls::Activation;
+use effort::Effort;
 pub(crate) use imports::run_require;
 pub(crate) use iteration::Entry;
 
@@ -77,7 +78,7 @@ pub(crate) struct Evaluator<'a> {
     globals: Id,
     modules: IndexMap<String, imports::Loaded<'a>>,
     frame: Frame<'a>,
-    activations: Vec<Activation>,
+    effort: Effort,
     assumptions: Vec<Assumption>,
     exits: Vec<Exit<'a>>,
     callbacks: Callbacks<'a>,
@@ -123,7 +124,7 @@ impl<'a> Evaluator<'a> {
             globals,
             modules: IndexMap::new(),
             frame: Frame { module: None, scope: globals, function_scope: globals, yielded: None },
-            activations: Vec::new(),
+            effort: Effort::default(),
             assumptions: Vec::new(),
             exits: Vec::new(),
             callbacks: Callbacks::default(),
@@ -141,7 +142,7 @@ impl<'a> Evaluator<'a> {
         let debt =
             std::mem::replace(&mut self.debt, Debt { conditions_paid: self.conditions.len(), ..Debt::default() });
         self.budget.allocate(1, debt.bytes + conditions * Conditions::NODE_BYTES)?;
-        Ok(self.budget.step(1 + debt.steps)?)
+        Ok(self.budget.step(1 + debt.steps + self.conditions.take_work() / 8)?)
     }
 
     pub(crate) fn owe_steps(&mut self, steps: usize) {

@@ -29,6 +29,10 @@ impl<'a> Evaluator<'a> {
         match *pattern {
             Pattern::Member(member) => {
                 let (target, key) = (self.evaluate(member.object)?, self.evaluate(member.key)?);
+                // Whatever has a property such as `oninitialized` calls it when that happens.
+                if key.as_str().is_some_and(|key| key.starts_with("on")) && self.is_callable(value) {
+                    self.hand_over(&[value]);
+                }
                 self.set_computed(target, key, value)
             }
             Pattern::Default(target, default) => {

@@ -111,6 +111,10 @@ impl<'a> Evaluator<'a> {
         if let Some(schema) = zod::call_on_unknown(self, callee.name, this, arguments)? {
             return Ok(schema);
         }
+        if matches!(callee.name, "forEach" | "map" | "flatMap" | "filter") && this.is_unknown() && let [visitor] = arguments && self.is_callable(*visitor) {
+            let list = self.items(this).and_then(|run| self.array(run))?;
+            return self.call_method(list, callee.name, arguments);
+        }
         self.unknown_calls += 1;
         self.hand_over(arguments);
         let is_question = |word: &&str| match callee.name.strip_prefix(word) {

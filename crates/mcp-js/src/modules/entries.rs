@@ -54,7 +54,8 @@ impl Repository<'_> {
             !is_typescript(path) && (OUTPUT_FOLDERS.contains(&top) || top.starts_with('.'))
         };
         let has_source = suspects.iter().any(|path| is_typescript(path));
-        suspects.retain(|path| !(has_source && is_built(path)) && self.source_of(path).as_ref() == Some(path));
+        suspects.retain(|path| is_script(path) && !(manifest.is_some() && is_test_helper(&path[folder.len()..])));
+ suspects.retain(|path| !(has_source && is_built(path)) && self.source_of(path).as_ref() == Some(path));
         let files = |targets: Vec<String>| {
             let files = targets.iter().filter_map(|target| self.source_of(&resolve_path(folder, target)?));
             let is_wanted = |path: &String| {
@@ -87,4 +88,9 @@ impl Repository<'_> {
             Some(file.text().lines().find(|line| line.starts_with("main"))?.split(['"', '\'']).nth(1)?.to_owned())
         })
     }
+}
+
+/// Whether a file that no entry point reaches is there for tests, though it lies outside their folders.
+fn is_test_helper(path: &str) -> bool {
+    path.split('/').any(|name| ["test", "mock", "fake"].iter().any(|word| name.trim_start_matches('_').starts_with(word)))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use github_to_mcp_schema::SkipReason;
 use serde_json::Value as Json;
 
-use super::{Repository, ancestors, folder_of, join};
+use super::{Repository, ancestors, folder_of, is_manifest, join};
 
 /// Real manifests hold any type in any field, so each field is read on its own.
 pub(super) struct Manifest {
@@ -98,7 +98,7 @@ impl Repository<'_> {
         let packages = self.workspace.get_or_init(|| {
             let paths = self.input.files.paths().iter().rev();
             let paths = paths.filter(|path| {
-                path.ends_with("package.json") && self.input.skip_reason(path) != Some(SkipReason::Dependency)
+                is_manifest(path) && self.input.skip_reason(path) != Some(SkipReason::Dependency)
             });
             let manifests = paths.filter_map(|path| self.manifest_in(folder_of(path)));
             manifests.filter_map(|manifest| Some((manifest.name()?.to_owned(), manifest))).collect()

@@ -62,6 +62,10 @@ pub(crate) fn is_script(path: &str) -> bool {
     has_extension(path, SCRIPT_EXTENSIONS) && !stem(path).ends_with(".d")
 }
 
+pub(crate) fn is_manifest(path: &str) -> bool {
+    path.rsplit('/').next() == Some("package.json")
+}
+
 fn is_typescript(path: &str) -> bool {
     has_extension(path, &SCRIPT_EXTENSIONS[..4])
 }

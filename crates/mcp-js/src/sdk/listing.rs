@@ -41,6 +41,7 @@ struct Gathered<'a> {
 }
 
 pub(crate) fn list(ev: &mut Evaluator<'_>) -> Vec<Listed> {
+    ev.renew_budget();
     let mut servers: Vec<Gathered<'_>> = Vec::new();
     // The unidentified server comes first in the list, but has the least claim to name the result.
     for server in ev.servers.all.clone().into_iter().cycle().skip(1).take(ev.servers.all.len()) {
@@ -196,6 +197,12 @@ fn site_of<'a>(ev: &Evaluator<'a>, definition: Value<'a>) -> Site<'a> {
     definition.as_object().map_or(ev.site, |object| ev[object].site)
 }
 
+/// Whether the file at `path`, which names a tool that is added at `site`, is likely to be where it is defined.
+fn is_described_in<'a>(ev: &Evaluator<'a>, definition: Value<'a>, path: &str, site: Site<'a>) -> bool {
+    let description = definition.as_object().and_then(|object| ev.stored(object, "description").as_str());
+    path != site.path && description.and_then(|text| ev.source_of_literal(text)).is_none_or(|(module, _)| module.path == path)
+}
+
 fn describe<'a>(ev: &mut Evaluator<'a>, server: Gathered<'a>) -> Listed {
     let mut tools_at: FxHashMap<Site<'a>, usize> = FxHashMap::default();
     server.tools.values().for_each(|tool| *tools_at.entry(site_of(ev, tool.definition)).or_default() += 1);
@@ -203,13 +210,13 @@ fn describe<'a>(ev: &mut Evaluator<'a>, server: Gathered<'a>) -> Listed {
     let mut tools = Vec::new();
     for (name, tool) in server.tools {
         let site = site_of(ev, tool.definition);
-        // A line that makes many tools is a helper, and the name's own place tells more.
-        let location = match (tools_at[&site] > 1).then(|| ev.source_of_literal(name)).flatten() {
-            Some((module, offset)) => {
+        // A line that makes many tools, or one that is named in another file, is a helper.
+        let location = match ev.source_of_literal(name) {
+            Some((module, offset)) if tools_at[&site] > 1 || is_described_in(ev, tool.definition, module.path, site) => {
                 let lines = line_indexes.entry(module.path).or_insert_with(|| LineIndex::new(module.text));
                 Location::new(module.path, lines.line(module.text, offset))
             }
-            None => site.into(),
+            _ => site.into(),
         };
         ev.site = site;
         let definition = ev.contain(|ev| ev.assuming(tool.context, |ev| definition_json(ev, tool))).ok().flatten();

@@ -30,6 +30,9 @@ const SDKS: &[Sdk] =
 /// The request that lists a server's tools.
 pub(crate) const LIST_METHOD: &str = "tools/list";
 
+/// The code of the diagnostic for tools whose names are not known.
+pub(crate) const UNKNOWN_TOOLS: &str = "unknown-tools";
+
 struct Sdk {
     /// Its packages, which are modelled even where the repository holds their source.
     packages: &'static [&'static str],
@@ -50,6 +53,11 @@ pub(crate) fn is_mentioned_in(text: &str) -> bool {
     static MARKERS: LazyLock<Vec<Finder<'static>>> =
         LazyLock::new(|| SDKS.iter().flat_map(|sdk| sdk.markers).map(Finder::new).collect());
     MARKERS.iter().any(|marker| marker.find(text.as_bytes()).is_some())
+}
+
+/// Whether the text of a `package.json` depends on a sibling package that may make servers for it.
+pub(crate) fn is_built_on_sibling(manifest: &str) -> bool {
+    manifest.lines().any(|line| line.contains("mcp") && line.contains("\"workspace:"))
 }
 
 /// Whether calling `name` may add tools, or load a module that does.

@@ -80,21 +80,25 @@ pub(super) fn start<'a>(
     dialect: Dialect,
     [info, options]: [Value<'a>; 2],
 ) -> Outcome<'a, ()> {
-    let tools = ev.new_object();
-    ev.define(object, TOOLS, tools.into());
     let name = if info.as_str().is_some() { info } else { ev.option(info, "name")? };
     let instructions = match ev.option(options, "instructions")? {
         Value::Undefined => ev.option(info, "instructions")?,
         instructions => instructions,
     };
-    let when = ev.path_condition();
-    ev.servers.all.push(Server { object, protocol, dialect, name, instructions, when });
+    add(ev, object, protocol, dialect, [name, instructions]);
     Ok(())
+}
+
+pub(super) fn add<'a>(ev: &mut Evaluator<'a>, object: Id, protocol: Id, dialect: Dialect, [name, instructions]: [Value<'a>; 2]) {
+    let (tools, when) = (ev.new_object(), ev.path_condition());
+    ev.define(object, TOOLS, tools.into());
+    ev.servers.all.push(Server { object, protocol, dialect, name, instructions, when });
 }
 
 /// Gives `server` the tool that `definition` describes, as tools/list would but with its schemas as they are written.
 pub(super) fn add_tool<'a>(ev: &mut Evaluator<'a>, server: Value<'a>, name: Value<'a>, definition: Id) -> Outcome<'a> {
-    let tools = ev.get(server, TOOLS)?;
+    ev.note_progress();
+let tools = ev.get(server, TOOLS)?;
     ev.define(definition, "enabled", Value::Bool(true));
     // A name that a setting only adds to, as a prefix does, is the same tool.
     let usual = ev.by_default(name);
@@ -116,7 +120,7 @@ pub(super) fn report_unknown_name<'a>(ev: &mut Evaluator<'a>, name: Value<'a>, s
         .filter(|site| !site.path.is_empty())
         .unwrap_or(site);
     let diagnostic =
-        Diagnostic::error("unknown-tools", "some tools are left out: their names cannot be known without running this");
+        Diagnostic::error(super::UNKNOWN_TOOLS, "some tools are left out: their names cannot be known without running this");
     ev.diagnostics.insert(diagnostic.at(site.into()));
 }
 

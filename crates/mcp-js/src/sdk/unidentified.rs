@@ -9,7 +9,7 @@ use crate::value::{Invocation, Kind, Native, Unknown, Value};
 
 pub(super) const SDK: Sdk = Sdk {
     packages: &[],
-    markers: &["erver.tool(", "mcp.tool(", "erver.registerTool(", "MCPServer("],
+    markers: &["erver.tool(", "mcp.tool(", ".registerTool(", "MCPServer("],
     leads: &[],
     export: |_, _, _| None,
 };
@@ -24,10 +24,10 @@ const DESCRIPTOR: &[(&str, &[&str])] = &[
 ];
 
 /// Makes the server that stands for them all. It is older than any branch, so its tools keep their conditions.
-pub(crate) fn prepare<'a>(ev: &mut Evaluator<'a>) -> Outcome<'a, ()> {
+pub(crate) fn prepare(ev: &mut Evaluator<'_>) {
     let object = ev.new_object();
     ev.servers.unidentified = Some(object);
-    server::start(ev, object, object, Dialect::SecondSdk, [Value::Undefined; 2])
+    server::add(ev, object, object, Dialect::SecondSdk, [Value::Undefined; 2]);
 }
 
 /// The result of calling `callee` on `this`, if the call adds tools or wraps a server.

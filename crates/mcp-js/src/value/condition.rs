@@ -1,5 +1,6 @@
 //! Formulas over the things that are not known, and what is being assumed of them.
 
+use std::cell::Cell;
 use std::ops::Not;
 
 use rustc_hash::FxHashMap;
@@ -7,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Site;
 
 /// How many nodes one question may visit before the answer is "not known".
-const EFFORT: usize = 96;
+const EFFORT: usize = 48;
 
 /// A node of an and-inverter graph: its index, with the lowest bit set for its negation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,12 +55,14 @@ pub(crate) struct Conditions<'a> {
     conjunctions: FxHashMap<(Condition, Condition), Condition>,
     /// The nodes that are assumed, oldest first.
     trail: Vec<usize>,
+    /// The nodes visited since [`take_work`](Self::take_work).
+    work: Cell<usize>,
 }
 
 impl Default for Conditions<'_> {
     fn default() -> Self {
         let truth = Node { parts: None, by_default: true, assumed: Some(true), site: Site::default() };
-        Self { nodes: vec![truth], conjunctions: FxHashMap::default(), trail: Vec::new() }
+        Self { nodes: vec![truth], conjunctions: FxHashMap::default(), trail: Vec::new(), work: Cell::new(0) }
     }
 }
 
@@ -69,6 +72,11 @@ impl<'a> Conditions<'a> {
 
     pub(crate) fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// How many nodes have been visited since this was last asked.
+    pub(crate) fn take_work(&self) -> usize {
+        self.work.take()
     }
 
     fn add(&mut self, parts: Option<(Condition, Condition)>, by_default: bool, site: Site<'a>) -> Condition {
@@ -154,7 +162,8 @@ impl<'a> Conditions<'a> {
         let holds = node.assumed.or_else(|| {
             let Some((older, newer)) = node.parts.filter(|_| *effort > 0) else { return unassumed(node) };
             *effort -= 1;
-            match self.evaluate(newer, effort, unassumed) {
+ self.work.set(self.work.get() + 1);
+ match self.evaluate(newer, effort, unassumed) {
                 Some(false) => Some(false),
                 Some(true) => self.evaluate(older, effort, unassumed),
                 None => self.evaluate(older, effort, unassumed).filter(|holds| !holds),

@@ -113,7 +113,8 @@ impl<'a> Schema<'a> {
     }
 
     pub(crate) fn into_value(self, ev: &mut Evaluator<'a>) -> Value<'a> {
-        Value::Schema(ev.keep(self))
+        ev.note_progress();
+Value::Schema(ev.keep(self))
     }
 
     /// A schema of `kind` that is built on this one. zod 3 hands the description on.
