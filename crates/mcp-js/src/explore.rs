@@ -89,7 +89,7 @@ pub(crate) fn without_repeats(mut findings: Vec<Findings>) -> (Vec<FoundServer>,
     let (mut seen, mut servers, mut diagnostics) = (FxHashSet::default(), Vec::new(), Vec::new());
     for mut found in findings {
         let is_new = |server: &FoundServer| {
-            server.tools.iter().filter(|tool| seen.insert((tool.name.clone(), tool.location.clone()))).count() > 0
+            server.tools.iter().filter(|tool| seen.insert((tool.name.clone(), tool.location.path.clone()))).count() > 0
         };
         found.servers.retain(is_new);
         // A library for making servers has no tools of its own, so none is missing where it leaves their names open.

@@ -123,7 +123,7 @@ fn method<'a>(ev: &mut Evaluator<'a>, call: Invocation<'a>) -> Outcome<'a> {
             replace(ev, array, at..at, &added(ev, 0)).map(|_| (length + call.arguments.len()).into())
         }
         "pop" | "shift" | "next" => {
-            let range = if call.name == "pop" { length.saturating_sub(1)..length } else { 0..length.min(1) };
+            let range = end_item(ev, array, call.name == "pop").map_or(0..0, |index| index..index + 1);
             let removed = replace(ev, array, range, &[])?;
             let value = ev.first_of(&removed);
             Ok(if call.name == "next" {
@@ -154,6 +154,13 @@ fn method<'a>(ev: &mut Evaluator<'a>, call: Invocation<'a>) -> Outcome<'a> {
         }
         _ => with_plain_arguments(ev, call, read),
     }
+}
+
+/// The place of the first or last item that may be there.
+fn end_item(ev: &mut Evaluator<'_>, array: Id, is_last: bool) -> Option<usize> {
+    let Kind::Array(items) = &ev[array].kind else { return None };
+    let may_be_there = |item: &Item<'_>| ev.conditions.decide(item.when) != Some(false);
+    if is_last { items.iter().rposition(may_be_there) } else { items.iter().position(may_be_there) }
 }
 
 fn read<'a>(ev: &mut Evaluator<'a>, call: Invocation<'a>) -> Outcome<'a> {

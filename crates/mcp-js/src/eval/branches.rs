@@ -76,7 +76,7 @@ impl<'a> Evaluator<'a> {
             return arm(self, holds);
         }
         self.owe_steps(2);
-self.note_branch();
+
         let first_exit = self.exits.len();
         let then = self.run_arm(condition, |this| arm(this, true))?;
         let otherwise = self.run_arm(!condition, |this| arm(this, false))?;
