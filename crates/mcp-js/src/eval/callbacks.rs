@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Evaluator, Outcome};
 use crate::sdk;
 use crate::syntax::{FieldKind, Module};
-use crate::value::{Builtin, Condition, Id, Kind, Slot, Value};
+use crate::value::{Builtin, Closure, Condition, Id, Kind, Slot, Value};
 
 /// How far into the objects that are handed over, or exported, functions are looked for.
 const SEARCH_DEPTH: usize = 3;
@@ -141,6 +141,10 @@ impl<'a> Evaluator<'a> {
             Kind::Class(value) => Some(unit_key(value.module, value.class.unit)),
             _ => None,
         }
+    }
+
+    pub(super) fn closure_may_lead_to_server(&mut self, closure: Closure<'a>) -> bool {
+        self.may_lead_to_server(unit_key(closure.module, closure.function.unit))
     }
 
     fn may_lead_to_server(&mut self, unit: UnitKey) -> bool {

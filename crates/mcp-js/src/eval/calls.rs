@@ -152,7 +152,7 @@ impl<'a> Evaluator<'a> {
     /// Like [`call_closure`](Self::call_closure), with a `prologue` that runs once the parameters are bound.
     pub(super) fn enter_closure(
         &mut self,
-        Closure { function, scope, module }: Closure<'a>,
+        closure @ Closure { function, scope, module }: Closure<'a>,
         arguments: &'a [Value<'a>],
         prepare: impl FnOnce(&mut Self, Id),
         prologue: impl FnOnce(&mut Self) -> Outcome<'a, ()>,
@@ -173,11 +173,10 @@ impl<'a> Evaluator<'a> {
             this.run_statements(function.body)
         };
 
-        if !self.open_call(function, arguments) { return Ok(self.setting()); }
         let frame = Frame { module: Some(module), scope, function_scope: scope, yielded };
-        let result = self.nested(|this| this.in_frame(frame, |this| this.returning(body)));
-        self.close_call();
-        let Some(yielded) = yielded else { return result };
+        let run = |this: &mut Self| this.nested(|this| this.in_frame(frame, |this| this.returning(body)));
+        let result = self.supervise(closure, arguments, run);
+let Some(yielded) = yielded else { return result };
         self.define(yielded, Self::RETURNED, result?);
         Ok(yielded.into())
     }

@@ -1,69 +1,143 @@
 //! Keeps the budget for code that matters.
 //!
 //! Finding a project's root, merging settings and logging all branch on unknowns at every turn, and end in an unknown
-//! anyway. A function that has done much of that, and hardly touched a tool, is no longer run: its result is unknown.
+//! anyway. A function that does much of that, and hardly touches a tool, is given up: from then on its result is
+//! unknown. So is one that reaches a limit, which then costs only that function.
 
 use std::ptr;
 
+use github_to_mcp_evaluation::Exhausted;
 use rustc_hash::FxHashMap;
 
-use super::Evaluator;
-use crate::syntax::Function;
-use crate::value::Value;
+use super::{Evaluator, Outcome, Stop};
+use crate::value::{Closure, Value};
 
 /// How many conditions a call may make for nothing, and how many more each time that it touches a tool.
 const ALLOWANCE: usize = 128;
-/// How far all the calls of one function may go past their allowance.
+/// How far all the calls of one function may go past their allowance before it is no longer called.
 const MOST_WASTE: usize = 2048;
+/// How far one call may go past it before it is broken off.
+const MOST_WASTE_AT_ONCE: usize = 16 * MOST_WASTE;
+const STEPS_BETWEEN_REVIEWS: usize = 4096;
 /// How deep a function may recurse while it is unknown whether it recurses at all.
 const MOST_BLIND_RECURSION: usize = 2;
 /// The same, for one that is given objects, and may be walking through them.
 const MOST_UNCERTAIN_RECURSION: usize = 6;
 
 #[derive(Default)]
-pub(super) struct Effort {
-    open_calls: Vec<OpenCall>,
+pub(super) struct Effort<'a> {
+    open_calls: Vec<OpenCall<'a>>,
     /// How often something that may be part of a tool has been made or read.
     progress: usize,
     /// The conditions that each function has made past its allowance, by its address.
     wasted: FxHashMap<usize, usize>,
+    /// The conditions that are already held against a call that was broken off.
+    written_off: usize,
+    last_review: usize,
+    /// The place among the open calls of the one that is being broken off.
+    breaking_off: Option<usize>,
 }
 
-struct OpenCall {
-    function: usize,
+#[derive(Clone, Copy)]
+struct OpenCall<'a> {
+    closure: Closure<'a>,
     guard_count: usize,
     conditions: usize,
     progress: usize,
 }
 
-impl<'a> Evaluator<'a> {
-    
+impl OpenCall<'_> {
+    fn function(&self) -> usize {
+        ptr::from_ref(self.closure.function).addr()
+    }
+}
 
+impl<'a> Evaluator<'a> {
     pub(crate) fn note_progress(&mut self) {
         self.effort.progress += 1;
     }
 
-    /// Opens a call, unless it is not worth making. Each `true` needs one [`close_call`](Self::close_call).
-    pub(super) fn open_call(&mut self, function: &Function<'a>, arguments: &[Value<'a>]) -> bool {
-        let (function, guard_count) = (ptr::from_ref(function).addr(), self.guard_count());
-        self.owe_steps(self.effort.open_calls.len() / 32);
-        let Effort { open_calls, progress, wasted } = &mut self.effort;
-        let repeats = open_calls.iter().filter(|open| open.function == function && open.guard_count < guard_count).count();
-        let is_blind = arguments.iter().all(|argument| argument.is_primitive());
-        let is_worth_it = repeats < if is_blind { MOST_BLIND_RECURSION } else { MOST_UNCERTAIN_RECURSION }
-            && wasted.get(&function).is_none_or(|wasted| *wasted < MOST_WASTE);
-        if is_worth_it {
-            open_calls.push(OpenCall { function, guard_count, conditions: self.conditions.len(), progress: *progress });
-        }
-        is_worth_it
+    pub(super) fn is_breaking_off(&self) -> bool {
+        self.effort.breaking_off.is_some()
     }
 
-    pub(super) fn close_call(&mut self) {
-        let effort = &mut self.effort;
-        let Some(call) = effort.open_calls.pop() else { return };
-        let allowance = ALLOWANCE * (1 + effort.progress - call.progress);
-        if let Some(waste) = (self.conditions.len() - call.conditions).checked_sub(allowance) {
-            *effort.wasted.entry(call.function).or_default() += waste;
+    fn conditions_made(&self) -> usize {
+        self.conditions.len() - self.effort.written_off
+    }
+
+    fn waste_of(&self, call: &OpenCall<'a>) -> usize {
+        let allowance = ALLOWANCE * (1 + self.effort.progress - call.progress);
+        self.conditions_made().saturating_sub(call.conditions + allowance)
+    }
+
+    /// Makes `call`, which runs `closure`, if that is worth it.
+    pub(super) fn supervise(
+        &mut self,
+        closure: Closure<'a>,
+        arguments: &[Value<'a>],
+        call: impl FnOnce(&mut Self) -> Outcome<'a>,
+    ) -> Outcome<'a> {
+        let (conditions, progress) = (self.conditions_made(), self.effort.progress);
+        let open = OpenCall { closure, guard_count: self.guard_count(), conditions, progress };
+        if !self.is_worth_making(&open, arguments) {
+            return Ok(self.setting());
+        }
+        let (place, site) = (self.effort.open_calls.len(), self.site);
+        self.effort.open_calls.push(open);
+        let outcome = call(self);
+        self.effort.open_calls.pop();
+
+        let waste = self.waste_of(&open);
+        match outcome {
+            Err(Stop::Limit(_)) if self.effort.breaking_off == Some(place) => {
+                self.effort.breaking_off = None;
+                self.effort.written_off += waste;
+            }
+            Err(Stop::Limit(limit @ (Exhausted::ValueSize | Exhausted::CallDepth | Exhausted::Nesting))) => {
+                // Under unknown conditions, a helper may be led where no real run would go.
+                if open.guard_count == 0 || self.effort.progress > progress || self.closure_may_lead_to_server(closure) {
+                    self.report_limit(limit);
+                }
+            }
+            _ => {
+                if waste > 0 {
+                    let wasted = self.effort.wasted.entry(open.function()).or_default();
+                    *wasted = wasted.saturating_add(waste);
+                }
+                return outcome;
+            }
+        }
+        self.effort.wasted.insert(open.function(), usize::MAX);
+        self.site = site;
+        Ok(self.setting())
+    }
+
+    fn is_worth_making(&mut self, call: &OpenCall<'a>, arguments: &[Value<'a>]) -> bool {
+        self.owe_steps(self.effort.open_calls.len() / 32);
+        let is_repeated = |open: &&OpenCall<'a>| open.function() == call.function() && open.guard_count < call.guard_count;
+        let is_blind = arguments.iter().all(|argument| argument.is_primitive());
+        let most_repeats = if is_blind { MOST_BLIND_RECURSION } else { MOST_UNCERTAIN_RECURSION };
+        self.effort.open_calls.iter().filter(is_repeated).count() < most_repeats
+            && match self.effort.wasted.get(&call.function()) {
+                Some(&usize::MAX) => false,
+                Some(MOST_WASTE..) => self.closure_may_lead_to_server(call.closure),
+                _ => true,
+            }
+    }
+
+    /// Now and then, breaks off the innermost call that has wasted too much.
+    pub(super) fn review_effort(&mut self) -> Outcome<'a, ()> {
+        if self.budget.steps().abs_diff(self.effort.last_review) < STEPS_BETWEEN_REVIEWS {
+            return Ok(());
+        }
+        self.effort.last_review = self.budget.steps();
+        let place = self.effort.open_calls.iter().rposition(|call| self.waste_of(call) > MOST_WASTE_AT_ONCE);
+        match place.filter(|place| !self.closure_may_lead_to_server(self.effort.open_calls[*place].closure)) {
+            None => Ok(()),
+            place => {
+                self.effort.breaking_off = place;
+                Err(Exhausted::Steps.into())
+            }
         }
     }
 }

@@ -27,7 +27,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn evaluate_file(&mut self, path: &str) -> Outcome<'a, Id> {
-        let exports = self.new_object();
+        self.note_progress();
+let exports = self.new_object();
         let record = self.object_of(&[("exports", exports.into())]);
         let syntax = is_script(path).then(|| self.sources.module(path)).transpose().unwrap_or_else(|diagnostic| {
             self.diagnostics.insert(diagnostic);

@@ -74,11 +74,12 @@ pub(crate) struct Evaluator<'a> {
     budget: Budget,
     /// Work and memory that the next step pays for, so that making a small value cannot fail.
     debt: Debt,
+limits_reached: Vec<Exhausted>,
     objects: Vec<Object<'a>>,
     globals: Id,
     modules: IndexMap<String, imports::Loaded<'a>>,
     frame: Frame<'a>,
-    effort: Effort,
+    effort: Effort<'a>,
     assumptions: Vec<Assumption>,
     exits: Vec<Exit<'a>>,
     callbacks: Callbacks<'a>,
@@ -120,6 +121,7 @@ impl<'a> Evaluator<'a> {
             sources,
             budget: Budget::new(repository.input),
             debt: Debt::default(),
+limits_reached: Vec::new(),
             objects: Vec::new(),
             globals,
             modules: IndexMap::new(),
@@ -142,7 +144,8 @@ impl<'a> Evaluator<'a> {
         let debt =
             std::mem::replace(&mut self.debt, Debt { conditions_paid: self.conditions.len(), ..Debt::default() });
         self.budget.allocate(1, debt.bytes + conditions * Conditions::NODE_BYTES)?;
-        Ok(self.budget.step(1 + debt.steps + self.conditions.take_work() / 8)?)
+        self.budget.step(1 + debt.steps + self.conditions.take_work() / 8)?;
+self.review_effort()
     }
 
     pub(crate) fn owe_steps(&mut self, steps: usize) {
@@ -175,17 +178,23 @@ impl<'a> Evaluator<'a> {
         let (frame, assumptions, exits) = (self.frame, self.assumptions.len(), self.exits.len());
         let stop = match part(self) {
             Ok(value) => return Ok(Some(value)),
-            Err(stop) => stop,
+            Err(stop) if self.is_breaking_off() => return Err(stop),
+Err(stop) => stop,
         };
         self.frame = frame;
         self.retract_to(assumptions);
         self.exits.truncate(exits);
         let Stop::Limit(limit) = stop else { return Ok(None) };
-        let diagnostic = limit.diagnostic(&self.repository.input.limits);
-        if !self.diagnostics.iter().any(|reported| reported.message == diagnostic.message) {
-            self.report(diagnostic);
-        }
+        self.report_limit(limit);
         if matches!(limit, Exhausted::Steps | Exhausted::Memory | Exhausted::Cancelled) { Err(stop) } else { Ok(None) }
+    }
+
+    /// Reports `limit`, the first time that it is reached.
+    fn report_limit(&mut self, limit: Exhausted) {
+        if !self.limits_reached.contains(&limit) {
+            self.limits_reached.push(limit);
+            self.report(limit.diagnostic(&self.repository.input.limits));
+        }
     }
 
     /// Records `diagnostic` at the code being evaluated.
