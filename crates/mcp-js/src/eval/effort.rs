@@ -31,7 +31,7 @@ pub(super) struct Effort<'a> {
     progress: usize,
     /// The conditions that each function has made past its allowance, by its address.
     wasted: FxHashMap<usize, usize>,
-    /// The conditions that are already held against a call that was broken off.
+    /// The conditions that are already held against some call, and so not against its callers.
     written_off: usize,
     last_review: usize,
     /// The place among the open calls of the one that is being broken off.
@@ -82,17 +82,15 @@ impl<'a> Evaluator<'a> {
         if !self.is_worth_making(&open, arguments) {
             return Ok(self.setting());
         }
-        let (place, site) = (self.effort.open_calls.len(), self.site);
+        let (place, site, changes) = (self.effort.open_calls.len(), self.site, self.servers.changes());
         self.effort.open_calls.push(open);
         let outcome = call(self);
         self.effort.open_calls.pop();
 
         let waste = self.waste_of(&open);
+        self.effort.written_off += waste;
         match outcome {
-            Err(Stop::Limit(_)) if self.effort.breaking_off == Some(place) => {
-                self.effort.breaking_off = None;
-                self.effort.written_off += waste;
-            }
+            Err(Stop::Limit(_)) if self.effort.breaking_off == Some(place) => self.effort.breaking_off = None,
             Err(Stop::Limit(limit @ (Exhausted::ValueSize | Exhausted::CallDepth | Exhausted::Nesting))) => {
                 // Under unknown conditions, a helper may be led where no real run would go.
                 if open.guard_count == 0 || self.effort.progress > progress || self.closure_may_lead_to_server(closure) {
@@ -100,14 +98,13 @@ impl<'a> Evaluator<'a> {
                 }
             }
             _ => {
-                if waste > 0 {
-                    let wasted = self.effort.wasted.entry(open.function()).or_default();
-                    *wasted = wasted.saturating_add(waste);
+                if waste > 0 && self.servers.changes() == changes {
+                    *self.effort.wasted.entry(open.function()).or_default() += waste;
                 }
                 return outcome;
             }
         }
-        self.effort.wasted.insert(open.function(), usize::MAX);
+        self.effort.wasted.insert(open.function(), MOST_WASTE);
         self.site = site;
         Ok(self.setting())
     }
@@ -118,11 +115,7 @@ impl<'a> Evaluator<'a> {
         let is_blind = arguments.iter().all(|argument| argument.is_primitive());
         let most_repeats = if is_blind { MOST_BLIND_RECURSION } else { MOST_UNCERTAIN_RECURSION };
         self.effort.open_calls.iter().filter(is_repeated).count() < most_repeats
-            && match self.effort.wasted.get(&call.function()) {
-                Some(&usize::MAX) => false,
-                Some(MOST_WASTE..) => self.closure_may_lead_to_server(call.closure),
-                _ => true,
-            }
+            && self.effort.wasted.get(&call.function()).is_none_or(|wasted| *wasted < MOST_WASTE)
     }
 
     /// Now and then, breaks off the innermost call that has wasted too much.

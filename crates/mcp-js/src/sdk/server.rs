@@ -16,12 +16,20 @@ const CONSTRUCTOR: &str = "@@constructor";
 #[derive(Default)]
 pub(crate) struct Servers<'a> {
     pub(super) all: Vec<Server<'a>>,
+tools_added: usize,
     /// The server that stands for all those that are unknown values.
     pub(super) unidentified: Option<Id>,
     /// The conditions under which something has been found to be the name of the tools/list request.
     pub(super) list_requests: Vec<Condition>,
     /// The lists of tools that were built under those conditions.
     pub(super) list_replies: Vec<Item<'a>>,
+}
+
+impl Servers<'_> {
+    /// A count that grows with each server and each tool.
+    pub(crate) fn changes(&self) -> usize {
+        self.all.len() + self.tools_added
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -98,6 +106,7 @@ pub(super) fn add<'a>(ev: &mut Evaluator<'a>, object: Id, protocol: Id, dialect:
 /// Gives `server` the tool that `definition` describes, as tools/list would but with its schemas as they are written.
 pub(super) fn add_tool<'a>(ev: &mut Evaluator<'a>, server: Value<'a>, name: Value<'a>, definition: Id) -> Outcome<'a> {
     ev.note_progress();
+ev.servers.tools_added += 1;
 let tools = ev.get(server, TOOLS)?;
     ev.define(definition, "enabled", Value::Bool(true));
     // A name that a setting only adds to, as a prefix does, is the same tool.
