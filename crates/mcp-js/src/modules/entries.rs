@@ -69,8 +69,13 @@ impl Repository<'_> {
         let Some(manifest) = manifest else {
             return Package { name, path, commands: Vec::new(), mains: suspects.clone(), suspects };
         };
-        let commands = files(manifest.commands().into_iter().map(str::to_owned).collect());
+        // Beside a command that is named as a server, the others are likely to be ordinary programs.
+        let is_server = |(name, path): &(&str, &str)| ["mcp", "server"].iter().any(|word| name.contains(word) || path.contains(word));
+        let (commands, others): (Vec<_>, Vec<_>) = manifest.commands().into_iter().partition(is_server);
+        let (commands, others) = if commands.is_empty() { (others, commands) } else { (commands, others) };
+        let commands = files(commands.into_iter().map(|(_, path)| path.to_owned()).collect());
         let mut mains = manifest.targets(".");
+        mains.extend(others.into_iter().map(|(_, path)| path.to_owned()));
         mains.extend(self.worker_main(folder));
         mains.extend(manifest.start_words().filter(|word| is_script(word)).map(str::to_owned));
         let mut mains = files(mains);

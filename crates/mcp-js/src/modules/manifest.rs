@@ -25,9 +25,12 @@ impl Manifest {
             .find_map(|kind| self.json[kind][package].as_str())
     }
 
-    /// The files that are installed as commands.
-    pub(super) fn commands(&self) -> Vec<&str> {
-        strings(&self.json["bin"])
+    /// The name and the file of each command that the package installs.
+    pub(super) fn commands(&self) -> Vec<(&str, &str)> {
+        match &self.json["bin"] {
+            Json::Object(commands) => commands.iter().filter_map(|(name, path)| Some((name.as_str(), path.as_str()?))).collect(),
+            path => Vec::from_iter(path.as_str().map(|path| ("", path))),
+        }
     }
 
     /// The words of the scripts that start the package.

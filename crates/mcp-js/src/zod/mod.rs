@@ -113,8 +113,7 @@ impl<'a> Schema<'a> {
     }
 
     pub(crate) fn into_value(self, ev: &mut Evaluator<'a>) -> Value<'a> {
-        ev.note_progress();
-Value::Schema(ev.keep(self))
+        Value::Schema(ev.keep(self))
     }
 
     /// A schema of `kind` that is built on this one. zod 3 hands the description on.
@@ -124,7 +123,8 @@ Value::Schema(ev.keep(self))
     }
 
     fn with_meta(self, ev: &mut Evaluator<'a>, key: &'a str, value: Value<'a>) -> Self {
-        let meta: Vec<_> = self.meta.iter().copied().filter(|(other, _)| *other != key).chain([(key, value)]).collect();
+        ev.note_progress();
+let meta: Vec<_> = self.meta.iter().copied().filter(|(other, _)| *other != key).chain([(key, value)]).collect();
         Self { meta: ev.keep_list(&meta), ..self }
     }
 
