@@ -1,7 +1,7 @@
 //! Finds the servers of a package, looking further only while nothing has been found.
 
 use bumpalo::Bump;
-use github_to_mcp_evaluation::FoundServer;
+use github_to_mcp_evaluation::{FoundServer, FoundTool};
 use github_to_mcp_schema::Diagnostic;
 use rustc_hash::FxHashSet;
 
@@ -88,10 +88,14 @@ pub(crate) fn without_repeats(mut findings: Vec<Findings>) -> (Vec<FoundServer>,
     let has_servers = findings.iter().any(|found| !found.servers.is_empty());
     let (mut seen, mut servers, mut diagnostics) = (FxHashSet::default(), Vec::new(), Vec::new());
     for mut found in findings {
-        let is_new = |server: &FoundServer| {
-            server.tools.iter().filter(|tool| seen.insert((tool.name.clone(), tool.location.path.clone()))).count() > 0
-        };
-        found.servers.retain(is_new);
+        let key = |tool: &FoundTool| (tool.name.clone(), tool.location.path.clone());
+        found.servers.retain(|server| {
+            let repeated: Vec<_> = server.tools.iter().filter(|tool| seen.contains(&key(tool))).collect();
+            let lends_its_own =
+                repeated.iter().any(|tool| tool.location.path.starts_with(&format!("{}/", server.path)));
+            repeated.len() < server.tools.len() && !(found.attempt.calls_exports() && lends_its_own)
+        });
+        seen.extend(found.servers.iter().flat_map(|server| &server.tools).map(key));
         // A library for making servers has no tools of its own, so none is missing where it leaves their names open.
         if has_servers && found.servers.is_empty() && found.attempt.calls_exports() {
             found.diagnostics.retain(|diagnostic| diagnostic.code != sdk::UNKNOWN_TOOLS);

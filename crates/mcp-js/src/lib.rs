@@ -49,9 +49,17 @@ impl Extractor for JavaScriptExtractor {
     }
 
     fn extract(&self, input: &Input<'_>) -> Extraction {
-        let discovery = input.discover("an MCP server", |path| is_script(path) || is_manifest(path), |file| {
-            if is_manifest(file.path()) { sdk::is_built_on_sibling(file.text()) } else { sdk::is_mentioned_in(file.text()) }
-        });
+        let discovery = input.discover(
+            "an MCP server",
+            |path| is_script(path) || is_manifest(path),
+            |file| {
+                if is_manifest(file.path()) {
+                    sdk::is_built_on_sibling(file.text())
+                } else {
+                    sdk::is_mentioned_in(file.text())
+                }
+            },
+        );
         let (repository, arenas) = (Repository::new(input), Herd::new());
         let loader = Loader::new(&repository, &arenas);
         let packages = repository.packages(&discovery.files);

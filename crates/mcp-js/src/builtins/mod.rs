@@ -15,7 +15,7 @@ mod text_tags;
 pub(crate) use arrays::{append, set_in_array};
 pub(crate) use compiled::{as_namespace, compiler_helper};
 pub(crate) use globals::global;
-pub(crate) use node::{module_location, repository_path};
+pub(crate) use node::{ROOT, module_location, repository_path};
 
 use crate::eval::{Evaluator, Outcome};
 use crate::value::{Builtin, Invocation, Kind, Native, Value};

@@ -8,8 +8,8 @@ use crate::eval::{Evaluator, Outcome, Stop, run_require};
 use crate::modules::folder_of;
 use crate::value::{Condition, Invocation, Native, Unknown, Value};
 
-/// Where the program sees the repository. It never reaches a tool, since the real place is not known.
-pub(crate) const ROOT: &str = "/…";
+/// Where the program sees the repository. In a tool it becomes a gap, since the real place is not known.
+pub(crate) const ROOT: &str = "/\u{fffc}";
 
 pub(super) fn module<'a>(ev: &mut Evaluator<'a>, specifier: &'a str) -> Option<Value<'a>> {
     let name = specifier.strip_prefix("node:").unwrap_or(specifier);

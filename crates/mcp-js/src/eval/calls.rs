@@ -157,7 +157,6 @@ impl<'a> Evaluator<'a> {
         prepare: impl FnOnce(&mut Self, Id),
         prologue: impl FnOnce(&mut Self) -> Outcome<'a, ()>,
     ) -> Outcome<'a> {
-        
         let scope = self.allocate(Kind::Plain, Some(scope));
         prepare(self, scope);
         if function.uses_arguments {
@@ -176,7 +175,7 @@ impl<'a> Evaluator<'a> {
         let frame = Frame { module: Some(module), scope, function_scope: scope, yielded };
         let run = |this: &mut Self| this.nested(|this| this.in_frame(frame, |this| this.returning(body)));
         let result = self.supervise(closure, arguments, run);
-let Some(yielded) = yielded else { return result };
+        let Some(yielded) = yielded else { return result };
         self.define(yielded, Self::RETURNED, result?);
         Ok(yielded.into())
     }

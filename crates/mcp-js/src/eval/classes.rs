@@ -28,7 +28,7 @@ impl<'a> Evaluator<'a> {
                 this.define(scope, name, value);
             }
             this.define_members(class, object, prototype)?;
-            sdk::notice_subclass(this, parent, object.into())?;
+            sdk::notice_class(this, object);
             this.decorate(class.decorators, &[object.into()])?;
             Ok(object.into())
         })

@@ -93,7 +93,8 @@ impl<'a> Evaluator<'a> {
             Err(Stop::Limit(_)) if self.effort.breaking_off == Some(place) => self.effort.breaking_off = None,
             Err(Stop::Limit(limit @ (Exhausted::ValueSize | Exhausted::CallDepth | Exhausted::Nesting))) => {
                 // Under unknown conditions, a helper may be led where no real run would go.
-                if open.guard_count == 0 || self.effort.progress > progress || self.closure_may_lead_to_server(closure) {
+                if open.guard_count == 0 || self.effort.progress > progress || self.closure_may_lead_to_server(closure)
+                {
                     self.report_limit(limit);
                 }
             }
@@ -111,7 +112,8 @@ impl<'a> Evaluator<'a> {
 
     fn is_worth_making(&mut self, call: &OpenCall<'a>, arguments: &[Value<'a>]) -> bool {
         self.owe_steps(self.effort.open_calls.len() / 32);
-        let is_repeated = |open: &&OpenCall<'a>| open.function() == call.function() && open.guard_count < call.guard_count;
+        let is_repeated =
+            |open: &&OpenCall<'a>| open.function() == call.function() && open.guard_count < call.guard_count;
         let is_blind = arguments.iter().all(|argument| argument.is_primitive());
         let most_repeats = if is_blind { MOST_BLIND_RECURSION } else { MOST_UNCERTAIN_RECURSION };
         self.effort.open_calls.iter().filter(is_repeated).count() < most_repeats

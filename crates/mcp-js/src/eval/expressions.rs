@@ -1,5 +1,5 @@
 use github_to_mcp_evaluation::{Exhausted, with_stack};
-use github_to_mcp_schema::Diagnostic;
+use github_to_mcp_schema::{Diagnostic, Location, Severity};
 
 use super::{Evaluator, Outcome};
 use crate::syntax::{Declaration, Expr, Field, FieldKind, Function, Logical, Member};
@@ -58,8 +58,7 @@ impl<'a> Evaluator<'a> {
             Expr::Sequence(steps) => steps.iter().try_fold(Value::Undefined, |_, step| self.evaluate(*step)),
             Expr::Yield(value) => self.evaluate_yield(value),
             Expr::Invalid(line) => {
-                self.site.line = line;
-                self.report_syntax_error();
+                self.report_syntax_error(line);
                 Ok(self.unknown())
             }
             Expr::TooDeep => Err(Exhausted::Nesting.into()),
@@ -67,15 +66,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn report_syntax_error(&mut self) {
-        let message = "this code does not parse, and is left out";
-        let may_hold_tools = self.frame.module.is_some_and(|module| sdk::is_mentioned_in(module.text));
-        self.owe_for_text(self.frame.module.map_or(0, |module| module.text.len() / 16));
-        self.report(if may_hold_tools {
-            Diagnostic::error("syntax-error", message)
-        } else {
-            Diagnostic::warning("syntax-error", message)
-        });
+    /// Reports a file's first syntax error. Those after it are often its echoes.
+    pub(super) fn report_syntax_error(&mut self, line: u32) {
+        let Some(module) = self.frame.module.filter(|module| self.broken_files.insert(module.path)) else { return };
+        let severity = if sdk::is_mentioned_in(module.text) { Severity::Error } else { Severity::Warning };
+        let diagnostic = Diagnostic::new(severity, "syntax-error", "this code does not parse, and is left out");
+        self.diagnostics.insert(diagnostic.at(Location::new(module.path, line)));
     }
 
     pub(super) fn condition(&mut self, test: Expr<'a>) -> Outcome<'a, Condition> {

@@ -28,7 +28,7 @@ impl<'a> Evaluator<'a> {
 
     fn evaluate_file(&mut self, path: &str) -> Outcome<'a, Id> {
         self.note_progress();
-let exports = self.new_object();
+        let exports = self.new_object();
         let record = self.object_of(&[("exports", exports.into())]);
         let syntax = is_script(path).then(|| self.sources.module(path)).transpose().unwrap_or_else(|diagnostic| {
             self.diagnostics.insert(diagnostic);
@@ -69,6 +69,9 @@ let exports = self.new_object();
             !module.exports.is_empty() || module.imports.iter().any(|import| import.kind != ImportKind::Import);
         if is_es_module {
             self.define(exports, "__esModule", Value::Bool(true));
+        }
+        for line in module.broken_lines {
+            self.report_syntax_error(*line);
         }
         self.hoist(module.body);
         for (exported, variable) in module.exports {

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 
 use super::{Evaluator, Outcome};
+use crate::builtins::ROOT;
 use crate::value::{HOLE, Id, Item, Kind, Value};
 
 /// The greatest whole number below which a float has no gaps.
@@ -56,7 +57,11 @@ impl<'a> Evaluator<'a> {
             Value::Number(number) => number.into(),
             Value::Str(text) => {
                 self.reserve::<u8>(text.len())?;
-                text.into()
+                if text.contains(ROOT) {
+                    PartialJson::Incomplete(Box::new(text.replace(ROOT, HOLE).into()), self.site.into())
+                } else {
+                    text.into()
+                }
             }
             Value::Unknown(unknown) => match unknown.text.filter(|text| *text != HOLE) {
                 Some(text) => {

@@ -27,7 +27,7 @@ use bumpalo::Bump;
 use github_to_mcp_evaluation::{Budget, Exhausted};
 use github_to_mcp_schema::Diagnostic;
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use branches::{Assumption, Exit};
 use callbacks::Callbacks;
@@ -74,7 +74,8 @@ pub(crate) struct Evaluator<'a> {
     budget: Budget,
     /// Work and memory that the next step pays for, so that making a small value cannot fail.
     debt: Debt,
-limits_reached: Vec<Exhausted>,
+    limits_reached: Vec<Exhausted>,
+    broken_files: FxHashSet<&'a str>,
     objects: Vec<Object<'a>>,
     globals: Id,
     modules: IndexMap<String, imports::Loaded<'a>>,
@@ -121,7 +122,8 @@ impl<'a> Evaluator<'a> {
             sources,
             budget: Budget::new(repository.input),
             debt: Debt::default(),
-limits_reached: Vec::new(),
+            limits_reached: Vec::new(),
+            broken_files: FxHashSet::default(),
             objects: Vec::new(),
             globals,
             modules: IndexMap::new(),
@@ -145,7 +147,7 @@ limits_reached: Vec::new(),
             std::mem::replace(&mut self.debt, Debt { conditions_paid: self.conditions.len(), ..Debt::default() });
         self.budget.allocate(1, debt.bytes + conditions * Conditions::NODE_BYTES)?;
         self.budget.step(1 + debt.steps + self.conditions.take_work() / 8)?;
-self.review_effort()
+        self.review_effort()
     }
 
     pub(crate) fn owe_steps(&mut self, steps: usize) {
@@ -179,7 +181,7 @@ self.review_effort()
         let stop = match part(self) {
             Ok(value) => return Ok(Some(value)),
             Err(stop) if self.is_breaking_off() => return Err(stop),
-Err(stop) => stop,
+            Err(stop) => stop,
         };
         self.frame = frame;
         self.retract_to(assumptions);

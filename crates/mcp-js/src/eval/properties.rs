@@ -19,8 +19,10 @@ impl<'a> Evaluator<'a> {
 
     pub(crate) fn put(&mut self, object: Id, key: &'a str, property: Property<'a>) {
         self.owe_for_text(key.len());
-        if matches!(key, "description" | "inputSchema") { self.note_progress(); }
- if self[object].properties.insert(key, property).is_none() {
+        if matches!(key, "description" | "inputSchema") {
+            self.note_progress();
+        }
+        if self[object].properties.insert(key, property).is_none() {
             self.debt.bytes += 2 * size_of::<(&str, Property<'_>)>();
         }
     }
@@ -110,8 +112,10 @@ impl<'a> Evaluator<'a> {
 
     /// The property `key` of `receiver`, looked for from `start` upwards.
     pub(super) fn get_from(&mut self, start: Id, key: &'a str, receiver: Value<'a>) -> Outcome<'a> {
-        if matches!(key, "name" | "description" | "inputSchema") && self[start].properties.contains_key("description") { self.note_progress(); }
- let mut open = None;
+        if matches!(key, "name" | "description" | "inputSchema") && self[start].properties.contains_key("description") {
+            self.note_progress();
+        }
+        let mut open = None;
         let mut holder = Some(start);
         let mut uncertain = None;
         while let Some(object) = holder {

@@ -95,7 +95,11 @@ impl<'a> Evaluator<'a> {
             return Value::Bool(true);
         }
         let modelled = sdk::export(self, module, name).or_else(|| zod::export(self, module, name));
-        modelled.unwrap_or_else(|| self.foreign(module, name))
+        modelled.unwrap_or_else(|| {
+            // A name that nothing declares is most often a bundler's constant, or a global of some other runtime.
+            let unknown = self.fresh_unknown(!module.is_empty());
+            Value::Unknown(self.keep(Unknown { module, name, ..unknown }))
+        })
     }
 
     /// Calls a function that cannot be read.
@@ -111,7 +115,11 @@ impl<'a> Evaluator<'a> {
         if let Some(schema) = zod::call_on_unknown(self, callee.name, this, arguments)? {
             return Ok(schema);
         }
-        if matches!(callee.name, "forEach" | "map" | "flatMap" | "filter") && this.is_unknown() && let [visitor] = arguments && self.is_callable(*visitor) {
+        if matches!(callee.name, "forEach" | "map" | "flatMap" | "filter")
+            && this.is_unknown()
+            && let [visitor] = arguments
+            && self.is_callable(*visitor)
+        {
             let list = self.items(this).and_then(|run| self.array(run))?;
             return self.call_method(list, callee.name, arguments);
         }

@@ -55,7 +55,7 @@ impl Repository<'_> {
         };
         let has_source = suspects.iter().any(|path| is_typescript(path));
         suspects.retain(|path| is_script(path) && !(manifest.is_some() && is_test_helper(&path[folder.len()..])));
- suspects.retain(|path| !(has_source && is_built(path)) && self.source_of(path).as_ref() == Some(path));
+        suspects.retain(|path| !(has_source && is_built(path)) && self.source_of(path).as_ref() == Some(path));
         let files = |targets: Vec<String>| {
             let files = targets.iter().filter_map(|target| self.source_of(&resolve_path(folder, target)?));
             let is_wanted = |path: &String| {
@@ -70,7 +70,9 @@ impl Repository<'_> {
             return Package { name, path, commands: Vec::new(), mains: suspects.clone(), suspects };
         };
         // Beside a command that is named as a server, the others are likely to be ordinary programs.
-        let is_server = |(name, path): &(&str, &str)| ["mcp", "server"].iter().any(|word| name.contains(word) || path.contains(word));
+        let is_server = |(name, path): &(&str, &str)| {
+            ["mcp", "server"].iter().any(|word| name.contains(word) || path.contains(word))
+        };
         let (commands, others): (Vec<_>, Vec<_>) = manifest.commands().into_iter().partition(is_server);
         let (commands, others) = if commands.is_empty() { (others, commands) } else { (commands, others) };
         let commands = files(commands.into_iter().map(|(_, path)| path.to_owned()).collect());
@@ -97,5 +99,6 @@ impl Repository<'_> {
 
 /// Whether a file that no entry point reaches is there for tests, though it lies outside their folders.
 fn is_test_helper(path: &str) -> bool {
-    path.split('/').any(|name| ["test", "mock", "fake"].iter().any(|word| name.trim_start_matches('_').starts_with(word)))
+    path.split('/')
+        .any(|name| ["test", "mock", "fake"].iter().any(|word| name.trim_start_matches('_').starts_with(word)))
 }

@@ -28,7 +28,9 @@ impl Manifest {
     /// The name and the file of each command that the package installs.
     pub(super) fn commands(&self) -> Vec<(&str, &str)> {
         match &self.json["bin"] {
-            Json::Object(commands) => commands.iter().filter_map(|(name, path)| Some((name.as_str(), path.as_str()?))).collect(),
+            Json::Object(commands) => {
+                commands.iter().filter_map(|(name, path)| Some((name.as_str(), path.as_str()?))).collect()
+            }
             path => Vec::from_iter(path.as_str().map(|path| ("", path))),
         }
     }
@@ -100,9 +102,8 @@ impl Repository<'_> {
     pub(super) fn workspace_package(&self, name: &str) -> Option<&Manifest> {
         let packages = self.workspace.get_or_init(|| {
             let paths = self.input.files.paths().iter().rev();
-            let paths = paths.filter(|path| {
-                is_manifest(path) && self.input.skip_reason(path) != Some(SkipReason::Dependency)
-            });
+            let paths =
+                paths.filter(|path| is_manifest(path) && self.input.skip_reason(path) != Some(SkipReason::Dependency));
             let manifests = paths.filter_map(|path| self.manifest_in(folder_of(path)));
             manifests.filter_map(|manifest| Some((manifest.name()?.to_owned(), manifest))).collect()
         });

@@ -14,10 +14,9 @@ pub(super) const SDK: Sdk = Sdk {
 };
 
 const FAST_MCP: ModelClass = ModelClass {
-    name: "FastMCP",
-    package: "fastmcp",
     constructor: construct,
     methods: &[("addTool", add_tool), ("addTools", add_tools), ("removeTool", remove_tool)],
+    ..ModelClass::new("fastmcp", "FastMCP")
 };
 
 const TOOL: &[(&str, &[&str])] = &[

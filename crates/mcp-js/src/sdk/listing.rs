@@ -200,7 +200,8 @@ fn site_of<'a>(ev: &Evaluator<'a>, definition: Value<'a>) -> Site<'a> {
 /// Whether the file at `path`, which names a tool that is added at `site`, is likely to be where it is defined.
 fn is_described_in<'a>(ev: &Evaluator<'a>, definition: Value<'a>, path: &str, site: Site<'a>) -> bool {
     let description = definition.as_object().and_then(|object| ev.stored(object, "description").as_str());
-    path != site.path && description.and_then(|text| ev.source_of_literal(text)).is_none_or(|(module, _)| module.path == path)
+    path != site.path
+        && description.and_then(|text| ev.source_of_literal(text)).is_none_or(|(module, _)| module.path == path)
 }
 
 fn describe<'a>(ev: &mut Evaluator<'a>, server: Gathered<'a>) -> Listed {
@@ -212,7 +213,9 @@ fn describe<'a>(ev: &mut Evaluator<'a>, server: Gathered<'a>) -> Listed {
         let site = site_of(ev, tool.definition);
         // A line that makes many tools, or one that is named in another file, is a helper.
         let location = match ev.source_of_literal(name) {
-            Some((module, offset)) if tools_at[&site] > 1 || is_described_in(ev, tool.definition, module.path, site) => {
+            Some((module, offset))
+                if tools_at[&site] > 1 || is_described_in(ev, tool.definition, module.path, site) =>
+            {
                 let lines = line_indexes.entry(module.path).or_insert_with(|| LineIndex::new(module.text));
                 Location::new(module.path, lines.line(module.text, offset))
             }

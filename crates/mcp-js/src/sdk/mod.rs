@@ -4,7 +4,9 @@ mod cloudflare;
 mod fastmcp;
 mod json_rpc;
 mod listing;
+mod mcp_framework;
 mod mcp_handler;
+mod nest;
 mod official;
 mod schemas;
 mod server;
@@ -14,18 +16,25 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-pub(crate) use cloudflare::notice_subclass;
 pub(crate) use json_rpc::{notice_comparison, notice_object};
 pub(crate) use listing::{Listed, list};
 pub(crate) use official::vendored_class;
-pub(crate) use server::{Servers, constructor_of};
+pub(crate) use server::{Servers, constructor_of, notice_class};
 pub(crate) use unidentified::{call_on_unknown, prepare};
 
 use crate::eval::Evaluator;
 use crate::value::Value;
 
-const SDKS: &[Sdk] =
-    &[official::SDK, fastmcp::SDK, cloudflare::SDK, mcp_handler::SDK, json_rpc::SDK, unidentified::SDK];
+const SDKS: &[Sdk] = &[
+    official::SDK,
+    fastmcp::SDK,
+    cloudflare::SDK,
+    mcp_handler::SDK,
+    mcp_framework::SDK,
+    nest::SDK,
+    json_rpc::SDK,
+    unidentified::SDK,
+];
 
 /// The request that lists a server's tools.
 pub(crate) const LIST_METHOD: &str = "tools/list";

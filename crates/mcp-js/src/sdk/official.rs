@@ -5,7 +5,7 @@ use super::server::{self, LIST_HANDLER, ModelClass, TOOLS};
 use super::{LIST_METHOD, Sdk, unidentified};
 use crate::eval::{Evaluator, Outcome};
 use crate::syntax::{Class, Expr};
-use crate::value::{Id, Invocation, Native, Value};
+use crate::value::{Id, Invocation, Value};
 use crate::zod::{self, Schema, Version};
 
 const FIRST: &str = "@modelcontextprotocol/sdk";
@@ -18,13 +18,10 @@ pub(super) const SDK: Sdk = Sdk {
     export,
 };
 
-const TOOL_METHODS: &[(&str, Native)] = &[("tool", tool), ("registerTool", register_tool)];
-
 pub(super) const MCP_SERVER: ModelClass = ModelClass {
-    name: "McpServer",
-    package: FIRST,
     constructor: |ev, call| construct_high_level(ev, call, Dialect::FirstSdk),
-    methods: TOOL_METHODS,
+    methods: &[("tool", tool), ("registerTool", register_tool)],
+    ..ModelClass::new(FIRST, "McpServer")
 };
 
 const SECOND_MCP_SERVER: ModelClass = ModelClass {
@@ -34,15 +31,13 @@ const SECOND_MCP_SERVER: ModelClass = ModelClass {
 };
 
 const SERVER: ModelClass = ModelClass {
-    name: "Server",
-    package: FIRST,
     constructor: construct_low_level,
     methods: &[("setRequestHandler", set_request_handler)],
+    ..ModelClass::new(FIRST, "Server")
 };
 
 /// The low-level server inside a high-level one, which is no server of its own.
-const INNER_SERVER: ModelClass =
-    ModelClass { name: "inner Server", constructor: |_, _| Ok(Value::Undefined), ..SERVER };
+const INNER_SERVER: ModelClass = ModelClass { methods: SERVER.methods, ..ModelClass::new(FIRST, "inner Server") };
 
 /// The properties of `registerTool`'s second argument.
 const CONFIG: &[(&str, &[&str])] = &[

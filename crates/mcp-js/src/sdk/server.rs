@@ -11,14 +11,15 @@ pub(super) const TOOLS: &str = "_registeredTools";
 /// Where a server keeps the function that answers tools/list.
 pub(super) const LIST_HANDLER: &str = "@@list";
 const CONSTRUCTOR: &str = "@@constructor";
+const ON_SUBCLASS: &str = "@@onSubclass";
 
 /// The servers that a program has made.
 #[derive(Default)]
 pub(crate) struct Servers<'a> {
+    /// The first stands for all those that are unknown values.
     pub(super) all: Vec<Server<'a>>,
-tools_added: usize,
-    /// The server that stands for all those that are unknown values.
-    pub(super) unidentified: Option<Id>,
+    tools_added: usize,
+
     /// The conditions under which something has been found to be the name of the tools/list request.
     pub(super) list_requests: Vec<Condition>,
     /// The lists of tools that were built under those conditions.
@@ -50,13 +51,23 @@ pub(super) struct ModelClass {
     pub package: &'static str,
     pub constructor: Native,
     pub methods: &'static [(&'static str, Native)],
+    /// What the framework does with each subclass, which is the call's data.
+    pub on_subclass: Option<Native>,
 }
 
 impl ModelClass {
+    pub(super) const fn new(package: &'static str, name: &'static str) -> Self {
+        Self { name, package, constructor: |_, _| Ok(Value::Undefined), methods: &[], on_subclass: None }
+    }
+
     pub(super) fn value<'a>(&self, ev: &mut Evaluator<'a>) -> Value<'a> {
         ev.remembered(self.package.into(), self.name, |ev| {
             let constructor = ev.builtin(self.constructor, self.name);
             let class = ev.object_of(&[(CONSTRUCTOR, constructor), ("name", self.name.into())]);
+            if let Some(run) = self.on_subclass {
+                let hook = ev.builtin(run, self.name);
+                ev.define(class, ON_SUBCLASS, hook);
+            }
             let prototype = ev.prototype_for(class);
             ev.define(class, "prototype", prototype.into());
             for &(name, run) in self.methods {
@@ -72,6 +83,17 @@ impl ModelClass {
     pub(super) fn instantiate<'a>(&self, ev: &mut Evaluator<'a>, arguments: &[Value<'a>]) -> Outcome<'a> {
         let (class, arguments) = (self.value(ev), ev.keep_list(arguments));
         ev.construct(class, arguments)
+    }
+}
+
+/// Hands a new class to the framework whose [`ModelClass`] it descends from, once its module has run.
+pub(crate) fn notice_class(ev: &mut Evaluator<'_>, class: Id) {
+    let ancestors = std::iter::successors(Some(class), |class| ev[*class].prototype);
+    let (depth, root) = ancestors.enumerate().last().unwrap_or((0, class));
+    ev.owe_steps(depth);
+    if let Value::Builtin(hook) = ev.stored(root, ON_SUBCLASS) {
+        let adopt = ev.builtin_with(hook.run, hook.name, class.into());
+        ev.run_later(adopt);
     }
 }
 
@@ -97,7 +119,13 @@ pub(super) fn start<'a>(
     Ok(())
 }
 
-pub(super) fn add<'a>(ev: &mut Evaluator<'a>, object: Id, protocol: Id, dialect: Dialect, [name, instructions]: [Value<'a>; 2]) {
+pub(super) fn add<'a>(
+    ev: &mut Evaluator<'a>,
+    object: Id,
+    protocol: Id,
+    dialect: Dialect,
+    [name, instructions]: [Value<'a>; 2],
+) {
     let (tools, when) = (ev.new_object(), ev.path_condition());
     ev.define(object, TOOLS, tools.into());
     ev.servers.all.push(Server { object, protocol, dialect, name, instructions, when });
@@ -106,8 +134,8 @@ pub(super) fn add<'a>(ev: &mut Evaluator<'a>, object: Id, protocol: Id, dialect:
 /// Gives `server` the tool that `definition` describes, as tools/list would but with its schemas as they are written.
 pub(super) fn add_tool<'a>(ev: &mut Evaluator<'a>, server: Value<'a>, name: Value<'a>, definition: Id) -> Outcome<'a> {
     ev.note_progress();
-ev.servers.tools_added += 1;
-let tools = ev.get(server, TOOLS)?;
+    ev.servers.tools_added += 1;
+    let tools = ev.get(server, TOOLS)?;
     ev.define(definition, "enabled", Value::Bool(true));
     // A name that a setting only adds to, as a prefix does, is the same tool.
     let usual = ev.by_default(name);
@@ -128,8 +156,10 @@ pub(super) fn report_unknown_name<'a>(ev: &mut Evaluator<'a>, name: Value<'a>, s
     let site = if let Value::Unknown(unknown) = name { Some(unknown.site) } else { None }
         .filter(|site| !site.path.is_empty())
         .unwrap_or(site);
-    let diagnostic =
-        Diagnostic::error(super::UNKNOWN_TOOLS, "some tools are left out: their names cannot be known without running this");
+    let diagnostic = Diagnostic::error(
+        super::UNKNOWN_TOOLS,
+        "some tools are left out: their names cannot be known without running this",
+    );
     ev.diagnostics.insert(diagnostic.at(site.into()));
 }
 

@@ -26,8 +26,13 @@ const DESCRIPTOR: &[(&str, &[&str])] = &[
 /// Makes the server that stands for them all. It is older than any branch, so its tools keep their conditions.
 pub(crate) fn prepare(ev: &mut Evaluator<'_>) {
     let object = ev.new_object();
-    ev.servers.unidentified = Some(object);
+
     server::add(ev, object, object, Dialect::SecondSdk, [Value::Undefined; 2]);
+}
+
+/// The server that stands for them all.
+pub(super) fn server<'a>(ev: &Evaluator<'a>) -> Value<'a> {
+    ev.servers.all.first().map_or(Value::Undefined, |first| first.object.into())
 }
 
 /// The result of calling `callee` on `this`, if the call adds tools or wraps a server.
@@ -37,8 +42,7 @@ pub(crate) fn call_on_unknown<'a>(
     this: Value<'a>,
     arguments: &'a [Value<'a>],
 ) -> Outcome<'a, Option<Value<'a>>> {
-    let Some(server) = ev.servers.unidentified else { return Ok(None) };
-    let call = Invocation { owner: "", name: callee.name, data: Value::Undefined, this: server.into(), arguments };
+    let call = Invocation { owner: "", name: callee.name, data: Value::Undefined, this: server(ev), arguments };
     let first = call.argument(0);
     // Monitoring libraries take a server and give it back.
     let wraps =

@@ -5,6 +5,7 @@
 mod bundle;
 mod literals;
 mod lower;
+mod recovery;
 
 pub(crate) use literals::{number_text, parse_number};
 pub(crate) use lower::parse_module;
@@ -19,6 +20,8 @@ pub(crate) struct Module<'a> {
     /// What `require` is called with outside any function.
     pub requires: &'a [&'a str],
     pub body: Block<'a>,
+    /// The lines outside functions that do not parse.
+    pub broken_lines: &'a [u32],
     pub outline: Outline<'a>,
 }
 

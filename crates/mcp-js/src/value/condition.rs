@@ -162,8 +162,8 @@ impl<'a> Conditions<'a> {
         let holds = node.assumed.or_else(|| {
             let Some((older, newer)) = node.parts.filter(|_| *effort > 0) else { return unassumed(node) };
             *effort -= 1;
- self.work.set(self.work.get() + 1);
- match self.evaluate(newer, effort, unassumed) {
+            self.work.set(self.work.get() + 1);
+            match self.evaluate(newer, effort, unassumed) {
                 Some(false) => Some(false),
                 Some(true) => self.evaluate(older, effort, unassumed),
                 None => self.evaluate(older, effort, unassumed).filter(|holds| !holds),

@@ -124,7 +124,7 @@ impl<'a> Schema<'a> {
 
     fn with_meta(self, ev: &mut Evaluator<'a>, key: &'a str, value: Value<'a>) -> Self {
         ev.note_progress();
-let meta: Vec<_> = self.meta.iter().copied().filter(|(other, _)| *other != key).chain([(key, value)]).collect();
+        let meta: Vec<_> = self.meta.iter().copied().filter(|(other, _)| *other != key).chain([(key, value)]).collect();
         Self { meta: ev.keep_list(&meta), ..self }
     }
 

@@ -26,8 +26,16 @@ fn each_limit_is_named_and_keeps_the_tools_found() {
         ("const a = []; a[1e15] = 1;".to_owned(), "value_size"),
         ("const s = 'x'.repeat(500000); for (;;) s + s;".to_owned(), "evaluation_bytes"),
         ("let a = []; for (let i = 0; i < 5000; i++) a = [a]; JSON.stringify(a);".to_owned(), "nesting"),
-        ("let s = z.string(); for (let i = 0; i < 5000; i++) s = s.array(); server.tool('deep', { s }, run);".to_owned(), "nesting"),
-        ("let s = z.string(); for (let i = 0; i < 60; i++) s = z.tuple([s, s]); server.tool('wide', { s }, run);".to_owned(), "evaluation_"),
+        (
+            "let s = z.string(); for (let i = 0; i < 5000; i++) s = s.array(); server.tool('deep', { s }, run);"
+                .to_owned(),
+            "nesting",
+        ),
+        (
+            "let s = z.string(); for (let i = 0; i < 60; i++) s = z.tuple([s, s]); server.tool('wide', { s }, run);"
+                .to_owned(),
+            "evaluation_",
+        ),
         (nested("[", "]"), "nesting"),
         (nested("(() => ", ")()"), "nesting"),
         (nested("1 + ", ""), "nesting"),
@@ -35,7 +43,11 @@ fn each_limit_is_named_and_keeps_the_tools_found() {
         let extraction = on_small_thread(&code);
         let shown = &code[..code.len().min(80)];
         assert_eq!(extraction.tools[0].name, "first", "{shown}");
-        assert!(extraction.diagnostics.iter().any(|found| found.code == "limit" && found.message.contains(limit)), "{shown}: {:?}", extraction.diagnostics);
+        assert!(
+            extraction.diagnostics.iter().any(|found| found.code == "limit" && found.message.contains(limit)),
+            "{shown}: {:?}",
+            extraction.diagnostics
+        );
     }
 }
 
@@ -59,14 +71,28 @@ fn cycles_end() {
         server.tool('cyclic', schema, run);",
     );
     assert_eq!(extraction.tools[1].partial, ["/inputSchema/properties/self"]);
-    let files = [("a.ts", "export { x } from './b'; import { x } from './b'; x; server.tool('a', () => {});"), ("b.ts", "export { x } from './a';")];
+    let files = [
+        ("a.ts", "export { x } from './b'; import { x } from './b'; x; server.tool('a', () => {});"),
+        ("b.ts", "export { x } from './a';"),
+    ];
     assert_eq!(names(&extract_files(&files)), ["a"]);
 }
 
 #[test]
 fn a_syntax_error_costs_only_its_own_declaration() {
-    for broken in ["const x = ;", "function f( {", "const o = { a: 1,, b: 2 ;", "server.tool('x', 'unclosed, run);", "class { ] }", "if (a) {", "foo(1, 2;", "}"] {
-        let extraction = extract(&format!("server.tool('a', run);\n{broken}\nserver.tool('b', run);\nfunction g() {{\n  server.tool('c', run);\n}}\ng();\n"));
+    for broken in [
+        "const x = ;",
+        "function f( {",
+        "const o = { a: 1,, b: 2 ;",
+        "server.tool('x', 'unclosed, run);",
+        "class { ] }",
+        "if (a) {",
+        "foo(1, 2;",
+        "}",
+    ] {
+        let extraction = extract(&format!(
+            "server.tool('a', run);\n{broken}\nserver.tool('b', run);\nfunction g() {{\n  server.tool('c', run);\n}}\ng();\n"
+        ));
         let mut found = names(&extraction);
         found.retain(|name| name != "x");
         assert_eq!(found, ["a", "b", "c"], "{broken}");
@@ -75,19 +101,28 @@ fn a_syntax_error_costs_only_its_own_declaration() {
 }
 
 #[test]
-fn types_that_the_grammar_lacks_are_no_errors() {
-    let extraction = extract("export type * from './types'; interface A<in out T> { x: T } server.tool('a', run);");
+fn valid_code_that_the_grammar_lacks_is_no_error() {
+    let extraction = extract(
+        "export type * from './types'; interface A<in out T> { x: T } const { using } = { using: 'a' }; if (using) server.tool(using, run);",
+    );
     assert_eq!((names(&extraction), codes(&extraction)), (vec!["a".to_owned()], vec![]));
 }
 
 #[test]
 fn a_file_reads_the_same_however_it_is_saved() {
-    let text = format!("{PRELUDE}// é\nserver.tool('größe', `Größe\nin 米 \\\nfertig`, {{ höhe: z.number() }}, run);\n");
-    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(to_bytes).collect::<Vec<_>>();
+    let text =
+        format!("{PRELUDE}// é\nserver.tool('größe', `Größe\nin 米 \\\nfertig`, {{ höhe: z.number() }}, run);\n");
+    let utf16 =
+        |to_bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(to_bytes).collect::<Vec<_>>();
     let read = |bytes: Vec<u8>| JavaScriptExtractor.extract_files(&MemoryFiles::from_iter([("Ünï/Server.TS", bytes)]));
     let clean = read(text.clone().into());
     assert_eq!(clean.tools[0].description, "Größe\nin 米 fertig");
-    for saved in [format!("\u{feff}{text}").into(), text.replace('\n', "\r\n").into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+    for saved in [
+        format!("\u{feff}{text}").into(),
+        text.replace('\n', "\r\n").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ] {
         assert_eq!(read(saved), clean);
     }
 }

@@ -49,7 +49,11 @@ fn files_are_found_and_read_through_fs() {
             server.tool(name, readFileSync(new URL(`./tools/${name}.md`, import.meta.url), 'utf8'), run);
         }",
     );
-    let tool = only_tool(extract_files(&[("src/index.ts", &index), ("src/tools/a.ts", "export const name = 'a';"), ("src/tools/a.md", "Text")]));
+    let tool = only_tool(extract_files(&[
+        ("src/index.ts", &index),
+        ("src/tools/a.ts", "export const name = 'a';"),
+        ("src/tools/a.md", "Text"),
+    ]));
     assert_eq!((tool.name.as_str(), tool.description.as_str()), ("a", "Text"));
 }
 
@@ -65,13 +69,16 @@ fn only_what_the_entry_point_reaches_counts() {
 
 #[test]
 fn test_helpers_are_no_servers() {
-    let extraction = extract_files(&[("package.json", r#"{"name": "p"}"#), ("src/testHelpers/remote.ts", &adding("a"))]);
+    let extraction =
+        extract_files(&[("package.json", r#"{"name": "p"}"#), ("src/testHelpers/remote.ts", &adding("a"))]);
     assert!(extraction.tools.is_empty());
 }
 
 #[test]
 fn a_monorepo_has_a_provider_for_each_server() {
-    let manifest = |name| format!(r#"{{"name": "{name}", "bin": "dist/index.js", "dependencies": {{"@x/mcp-kit": "workspace:*"}}}}"#);
+    let manifest = |name| {
+        format!(r#"{{"name": "{name}", "bin": "dist/index.js", "dependencies": {{"@x/mcp-kit": "workspace:*"}}}}"#)
+    };
     let app = |name| format!("import {{ serve }} from '@x/mcp-kit'; serve('{name}', ['{name}_tool']);");
     let kit = "import { McpServer } from '@modelcontextprotocol/server';
         export function serve(name, tools) {
@@ -87,7 +94,8 @@ fn a_monorepo_has_a_provider_for_each_server() {
         ("apps/b/src/index.ts", app("b")),
     ]);
     let all = JavaScriptExtractor.extract_files(&files);
-    let providers: Vec<_> = all.providers.iter().map(|found| (found.path.as_str(), found.instructions.as_deref())).collect();
+    let providers: Vec<_> =
+        all.providers.iter().map(|found| (found.path.as_str(), found.instructions.as_deref())).collect();
     assert_eq!(providers, [("apps/a", Some("Use a")), ("apps/b", Some("Use b"))]);
     assert_eq!(codes(&all), [""; 0]);
     let one = JavaScriptExtractor.extract(&Input::new(&files).with_scope(Scope::Folder("apps/b".to_owned())));

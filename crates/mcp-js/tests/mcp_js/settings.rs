@@ -11,13 +11,28 @@ fn lists(code: &str, expected: &[&str]) {
 
 #[test]
 fn both_arms_of_an_unknown_condition_give_tools() {
-    lists("if (process.env.A) server.tool('a', run); else server.tool('b', run); server.tool('c', run);", &["a?", "b?", "c"]);
-    lists("function add() { server.tool('a', run); if (options.readOnly) return; server.tool('b', run); } add(); server.tool('c', run);", &["a", "b?", "c"]);
+    lists(
+        "if (process.env.A) server.tool('a', run); else server.tool('b', run); server.tool('c', run);",
+        &["a?", "b?", "c"],
+    );
+    lists(
+        "function add() { server.tool('a', run); if (options.readOnly) return; server.tool('b', run); } add(); server.tool('c', run);",
+        &["a", "b?", "c"],
+    );
     lists("for (const n of ['a', 'b']) { if (n === 'a' && off) continue; server.tool(n, run); }", &["a?", "b"]);
-    lists("const n = ['a']; if (on) n.push('b'); [...n, ...(more ? ['c'] : [])].forEach(n => server.tool(n, run));", &["a", "b?", "c?"]);
+    lists(
+        "const n = ['a']; if (on) n.push('b'); [...n, ...(more ? ['c'] : [])].forEach(n => server.tool(n, run));",
+        &["a", "b?", "c?"],
+    );
     lists("['a', 'b'].filter(n => n === 'a' || allowed.includes(n)).map(n => server.tool(n, run));", &["a", "b?"]);
-    lists("const on = new Set(); args.groups.forEach(g => on.add(g)); if (on.has('a')) server.tool('a', run);", &["a?"]);
-    lists("const groups = { x: ['a'], y: ['b'] }; for (const g of args.groups) groups[g].forEach(n => server.tool(n, run));", &["a?", "b?"]);
+    lists(
+        "const on = new Set(); args.groups.forEach(g => on.add(g)); if (on.has('a')) server.tool('a', run);",
+        &["a?"],
+    );
+    lists(
+        "const groups = { x: ['a'], y: ['b'] }; for (const g of args.groups) groups[g].forEach(n => server.tool(n, run));",
+        &["a?", "b?"],
+    );
     lists("const config = { extra: false, ...loadConfig() }; if (config.extra) server.tool('a', run);", &["a?"]);
 }
 
@@ -25,13 +40,22 @@ fn both_arms_of_an_unknown_condition_give_tools() {
 fn a_tool_that_every_setting_gives_is_not_conditional() {
     lists("if (!process.env.KEY) { process.exit(1); } server.tool('a', run);", &["a"]);
     lists("function key() { if (!process.env.KEY) throw new Error(); } key(); server.tool('a', run);", &["a"]);
-    lists("switch (mode) { case 1: server.tool('a', run); break; case 2: server.tool('a', run); break; default: server.tool('a', run); }", &["a"]);
-    lists("const make = () => new McpServer({ name: 's' }).tool('a', run); if (http) app.post('/', () => make()); else make();", &["a"]);
+    lists(
+        "switch (mode) { case 1: server.tool('a', run); break; case 2: server.tool('a', run); break; default: server.tool('a', run); }",
+        &["a"],
+    );
+    lists(
+        "const make = () => new McpServer({ name: 's' }).tool('a', run); if (http) app.post('/', () => make()); else make();",
+        &["a"],
+    );
 }
 
 #[test]
 fn a_known_condition_takes_one_arm() {
-    lists("const DEBUG = false; if (DEBUG) server.tool('a', run); function never() { server.tool('b', run); } server.tool('c', run);", &["c"]);
+    lists(
+        "const DEBUG = false; if (DEBUG) server.tool('a', run); function never() { server.tool('b', run); } server.tool('c', run);",
+        &["c"],
+    );
     lists("if (flag) { if (!flag) server.tool('a', run); } server.tool('b', run);", &["b"]);
 }
 
@@ -76,14 +100,22 @@ fn an_unknown_part_is_left_open_and_marked() {
     assert_eq!(extraction.diagnostics[0].line, Some(3));
     let tool = only_tool(extraction);
     assert_eq!(tool.description, "Today is ….");
-    assert_eq!(properties(&tool), json!({"known": {"type": "string"}, "colour": {"type": "string"}, "other": {"description": "Shared"}}));
+    assert_eq!(
+        properties(&tool),
+        json!({"known": {"type": "string"}, "colour": {"type": "string"}, "other": {"description": "Shared"}})
+    );
     let inside = |name| format!("/inputSchema/properties/{name}");
-    assert_eq!(tool.partial, ["/description".to_owned(), inside("known/description"), inside("colour/enum/0"), inside("other")]);
+    assert_eq!(
+        tool.partial,
+        ["/description".to_owned(), inside("known/description"), inside("colour/enum/0"), inside("other")]
+    );
 }
 
 #[test]
 fn another_schema_library_gives_a_partial_tool() {
-    let tool = only_tool(extract("import * as v from 'valibot'; server.registerTool('a', { inputSchema: v.object({}) }, run);"));
+    let tool = only_tool(extract(
+        "import * as v from 'valibot'; server.registerTool('a', { inputSchema: v.object({}) }, run);",
+    ));
     assert_eq!(tool.partial, ["/inputSchema"]);
 }
 

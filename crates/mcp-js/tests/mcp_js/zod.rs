@@ -13,17 +13,33 @@ fn argument(generation: u8, schema: &str) -> (Value, bool) {
 #[test]
 fn what_both_generations_agree_on() {
     for (schema, expected, is_required) in [
-        ("z.string().min(1).max(9).regex(/^a\\/b/i).describe('d')", json!({"type": "string", "minLength": 1, "maxLength": 9, "pattern": "^a\\/b", "description": "d"}), true),
+        (
+            "z.string().min(1).max(9).regex(/^a\\/b/i).describe('d')",
+            json!({"type": "string", "minLength": 1, "maxLength": 9, "pattern": "^a\\/b", "description": "d"}),
+            true,
+        ),
         ("z.string().trim().url().optional()", json!({"type": "string", "format": "uri"}), false),
-        ("z.number().int().positive().max(5).default(2)", json!({"type": "integer", "exclusiveMinimum": 0, "maximum": 5, "default": 2}), false),
+        (
+            "z.number().int().positive().max(5).default(2)",
+            json!({"type": "integer", "exclusiveMinimum": 0, "maximum": 5, "default": 2}),
+            false,
+        ),
         ("z.coerce.number().multipleOf(5)", json!({"type": "number", "multipleOf": 5}), true),
         ("z.enum(['a', 'b', 'c']).exclude(['b'])", json!({"type": "string", "enum": ["a", "c"]}), true),
         ("z.nativeEnum({ A: 0, 0: 'A' })", json!({"type": "number", "enum": [0]}), true),
-        ("z.literal(true).array().nonempty()", json!({"type": "array", "items": {"type": "boolean", "const": true}, "minItems": 1}), true),
+        (
+            "z.literal(true).array().nonempty()",
+            json!({"type": "array", "items": {"type": "boolean", "const": true}, "minItems": 1}),
+            true,
+        ),
         ("z.string().default('x').transform(s => s.length)", json!({"type": "string", "default": "x"}), false),
         ("z.preprocess(v => v, z.boolean()).refine(Boolean)", json!({"type": "boolean"}), true),
         ("z.string().pipe(z.coerce.number())", json!({"type": "string"}), true),
-        ("z.array(z.string()).default(() => [])", json!({"type": "array", "items": {"type": "string"}, "default": []}), false),
+        (
+            "z.array(z.string()).default(() => [])",
+            json!({"type": "array", "items": {"type": "string"}, "default": []}),
+            false,
+        ),
     ] {
         for generation in [3, 4] {
             assert_eq!(argument(generation, schema), (expected.clone(), is_required), "{schema} in zod {generation}");
@@ -33,7 +49,14 @@ fn what_both_generations_agree_on() {
 
 #[test]
 fn where_the_generations_differ() {
-    for schema in ["z.any()", "z.unknown()", "z.coerce.string()", "z.coerce.boolean()", "z.string().catch('a')", "z.preprocess(String, z.string())"] {
+    for schema in [
+        "z.any()",
+        "z.unknown()",
+        "z.coerce.string()",
+        "z.coerce.boolean()",
+        "z.string().catch('a')",
+        "z.preprocess(String, z.string())",
+    ] {
         assert_eq!((argument(3, schema).1, argument(4, schema).1), (false, true), "{schema}");
     }
     for (schema, keyword, three, four) in [
@@ -67,7 +90,9 @@ fn objects_are_reshaped() {
 
 #[test]
 fn a_recursive_schema_refers_to_itself() {
-    let tool = only_tool(extract("const Node = z.lazy(() => z.object({ children: z.array(Node) })); server.tool('t', { root: Node }, run);"));
+    let tool = only_tool(extract(
+        "const Node = z.lazy(() => z.object({ children: z.array(Node) })); server.tool('t', { root: Node }, run);",
+    ));
     assert_eq!(properties(&tool)["root"]["properties"]["children"]["items"], json!({"$ref": "#/properties/root"}));
 }
 
@@ -83,7 +108,10 @@ fn a_program_can_convert_and_edit_schemas_itself() {
         server.server.setRequestHandler('tools/list', () => ({ tools: [{ name: 't', inputSchema: json }] }));",
     ));
     let properties = json!({"a": {"type": "string", "minLength": 2, "nullable": true}, "b": {"type": "number"}});
-    assert_eq!(tool.input_schema.to_value(), json!({"type": "object", "properties": properties, "required": ["b"], "title": "min"}));
+    assert_eq!(
+        tool.input_schema.to_value(),
+        json!({"type": "object", "properties": properties, "required": ["b"], "title": "min"})
+    );
 }
 
 #[test]
@@ -98,7 +126,8 @@ fn the_generation_comes_from_the_manifest_or_the_lock_file() {
         (r#"{"@modelcontextprotocol/sdk": "^1.12.0"}"#, "", true),
     ] {
         let manifest = format!(r#"{{"dependencies": {dependencies}}}"#);
-        let tool = only_tool(extract_files(&[("index.js", code), ("package.json", &manifest), ("package-lock.json", lock)]));
+        let tool =
+            only_tool(extract_files(&[("index.js", code), ("package.json", &manifest), ("package-lock.json", lock)]));
         assert_eq!(tool.input_schema.to_object().contains_key("required"), is_four, "{dependencies}");
     }
 }

@@ -9,12 +9,13 @@ mod statements;
 use std::borrow::Cow;
 
 use bumpalo_herd::Member as Arena;
-use github_to_mcp_evaluation::{parse, with_stack};
+use github_to_mcp_evaluation::with_stack;
 use github_to_mcp_schema::{Diagnostic, Input, SourceFile, has_extension};
 use rustc_hash::FxHashSet;
 use tree_sitter::{Node, TreeCursor};
 use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
 
+use super::recovery::parse_leniently;
 use super::{Import, Module, Outline, Unit, bundle, literals};
 
 /// Long chains such as `a + b + c` and `else if` are ordinary code, though their trees are deep. One link therefore
@@ -34,7 +35,7 @@ pub(crate) fn parse_module<'a>(
         None => (file.clone(), Vec::new()),
     };
     let language = if is_javascript || has_extension(path, &["tsx"]) { LANGUAGE_TSX } else { LANGUAGE_TYPESCRIPT };
-    let tree = parse(&language.into(), &own_code, input)?;
+    let (tree, broken_lines) = parse_leniently(&language.into(), &own_code, input)?;
 
     let mut lowering = Lowering {
         arena,
@@ -62,6 +63,7 @@ pub(crate) fn parse_module<'a>(
         exports: lowering.list(&lowering.exports),
         requires: lowering.list(&lowering.requires),
         body,
+        broken_lines: lowering.list(&broken_lines),
         outline: Outline { units: lowering.list(&lowering.units), mentions: lowering.list(&lowering.mentions) },
     }))
 }

@@ -1,0 +1,107 @@
+//! Keeps a syntax error from costing more than its own declaration.
+//!
+//! A file with errors is parsed again from a mended copy. The copy has the same offsets, so the tree still fits the
+//! real text.
+
+use std::ops::Range;
+
+use github_to_mcp_evaluation::parse;
+use github_to_mcp_schema::{Diagnostic, Input, SourceFile};
+use tree_sitter::{Language, Node, Tree};
+
+/// Valid names that the grammar takes for keywords wherever they start a statement or a type.
+const CONTEXTUAL_WORDS: &[&str] =
+    &["using", "unique", "abstract", "accessor", "satisfies", "keyof", "infer", "asserts"];
+
+/// Nodes whose errors cost nothing: types, and functions until they are run.
+const HARMLESS: &[&str] = &["type_", "interface_", "ambient_", "_signature", "statement_block", "jsx_"];
+
+/// The tree of `file`, and the lines outside functions that do not parse.
+pub(super) fn parse_leniently(
+    language: &Language,
+    file: &SourceFile,
+    input: &Input<'_>,
+) -> Result<(Tree, Vec<u32>), Diagnostic> {
+    let mut tree = parse(language, file, input)?;
+    if !tree.root_node().has_error() {
+        return Ok((tree, Vec::new()));
+    }
+    let parse_copy = |text: &[u8]| parse(language, &SourceFile::new(file.path(), text.to_vec()), input);
+    let mut mended = respell_names(file.text());
+    if mended != file.text().as_bytes() {
+        tree = parse_copy(&mended)?;
+    }
+    let mut lines = Vec::new();
+    for (line, range) in declarations_in_runaway_errors(&tree, file.text()) {
+        if parse_copy(&mended[range.clone()])?.root_node().has_error() {
+            mended[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+            lines.push(line);
+        }
+    }
+    if !lines.is_empty() {
+        tree = parse_copy(&mended)?;
+    }
+    let root = tree.root_node();
+    lines.extend(root.children(&mut root.walk()).filter_map(|statement| costly_error(statement, file.text())));
+    Ok((tree, lines))
+}
+
+/// `text` with each contextual word that is used as a name changed into an ordinary name.
+fn respell_names(text: &str) -> Vec<u8> {
+    let mut bytes = text.as_bytes().to_vec();
+    for word in CONTEXTUAL_WORDS {
+        for (start, _) in text.match_indices(word) {
+            let next = text[start + word.len()..].trim_start_matches(' ').chars().next();
+            if next.is_some_and(|next| ",;).=?:&|!<>}]".contains(next)) && !text[..start].ends_with('\\') {
+                bytes[start] = b'_';
+            }
+        }
+    }
+    bytes
+}
+
+/// Where an error has swallowed the statements after it, each of those statements with its line. A statement is
+/// taken to start on a line that is not indented.
+fn declarations_in_runaway_errors(tree: &Tree, text: &str) -> Vec<(u32, Range<usize>)> {
+    let root = tree.root_node();
+    let broken: Vec<_> = if root.is_error() {
+        vec![root.byte_range()]
+    } else {
+        root.children(&mut root.walk()).filter(Node::has_error).map(|node| node.byte_range()).collect()
+    };
+    let mut starts = Vec::new();
+    let (mut offset, mut is_in_template) = (0, false);
+    for (line, content) in (1..).zip(text.split_inclusive('\n')) {
+        if !is_in_template && content.starts_with(|first: char| first.is_alphabetic() || first == '_') {
+            starts.push((line, offset));
+        }
+        is_in_template ^= (content.matches('`').count() - content.matches("\\`").count()) % 2 == 1;
+        offset += content.len();
+    }
+    let mut declarations = Vec::new();
+    for range in broken {
+        let first = starts.partition_point(|(_, start)| *start <= range.start).saturating_sub(1);
+        let end = starts.partition_point(|(_, start)| *start < range.end);
+        if end > first + 1 {
+            let end_of = |index: usize| starts.get(index + 1).map_or(text.len(), |(_, start)| *start);
+            declarations.extend((first..end).map(|index| (starts[index].0, starts[index].1..end_of(index))));
+        }
+    }
+    declarations.dedup();
+    declarations
+}
+
+/// The line of the first error in a statement, unless it is harmless.
+fn costly_error(mut node: Node<'_>, text: &str) -> Option<u32> {
+    if text.get(node.start_byte()..)?.starts_with("export type") {
+        return None;
+    }
+    let mut cursor = node.walk();
+    while node.has_error() && !HARMLESS.iter().any(|part| node.kind().contains(part)) {
+        if node.is_error() || node.is_missing() {
+            return Some(node.start_position().row as u32 + 1);
+        }
+        node = node.children(&mut cursor).find(Node::has_error)?;
+    }
+    None
+}
