@@ -64,7 +64,7 @@ pub enum Expose {
     /// [`All`](Self::All) up to 100 tools, and [`Search`](Self::Search) above that.
     #[default]
     Auto,
-    /// Every tool.
+    /// Every tool. That includes an API's operations on a server that is not allowed, whose calls are refused.
     All,
     /// The universal tools, and a few that search, describe and call the rest.
     Search,

@@ -68,6 +68,8 @@ enum Backend {
     Repository(OpenRepository, RepositoryOperation),
     Api(Url),
     OwnServer(Arc<OwnServer>),
+    /// Listed so that an API's list is whole, but never sent. The text names the flag that it lacks.
+    Refused(String),
 }
 
 impl Entry {
@@ -116,6 +118,7 @@ impl Toolbox {
             Backend::Api(url) => entry.request(url, arguments).and_then(|it| self.caller.show(&entry.tool.call, it)),
             Backend::Repository(..) => entry.check(arguments).map(local),
             Backend::OwnServer(_) => Ok(local(arguments)),
+            Backend::Refused(reason) => return Err(CallError::LeftOut(cannot_be_called(name, reason))),
         };
         shown.map_err(|failure| CallError::Arguments(failure.0))
     }
@@ -135,7 +138,7 @@ impl Toolbox {
     fn find<'a>(&self, name: &str, among: impl Iterator<Item = &'a Entry> + Clone) -> Result<&'a Entry, CallError> {
         among.clone().find(|entry| entry.tool.name == name).ok_or_else(|| {
             if let Some(group) = self.left_out.iter().find(|group| group.tools.iter().any(|tool| tool == name)) {
-                return CallError::LeftOut(format!("{name} cannot be called: {}", group.reason));
+                return CallError::LeftOut(cannot_be_called(name, &group.reason));
             }
             let near = names::nearest(name, among.map(|entry| entry.tool.name.as_str()));
             CallError::UnknownTool { name: name.to_owned(), near: near.into_iter().map(str::to_owned).collect() }
@@ -150,6 +153,7 @@ impl Toolbox {
                     look(open.clone(), *operation, entry.check(arguments)?).await
                 }
                 (Backend::OwnServer(server), Call::Server { name }) => server.call(name, arguments).await,
+                (Backend::Refused(reason), _) => Err(Failure(cannot_be_called(&entry.tool.name, reason))),
                 (Backend::OwnServer(_), _) => unreachable!("only a server's tools are given one"),
             };
             Ok(self.without_secrets(outcome.unwrap_or_else(Outcome::from)))
@@ -177,6 +181,10 @@ impl Toolbox {
         }
         outcome
     }
+}
+
+fn cannot_be_called(name: &str, reason: &str) -> String {
+    format!("{name} cannot be called: {reason}")
 }
 
 /// Runs a universal tool off the async threads, and stops it if this future is dropped.

@@ -21,9 +21,6 @@ use crate::{measure, product, walk};
 
 /// For servers that are only asked for their tools.
 const NEVER_CALLED: &str = "http://127.0.0.1:1";
-/// The origins of Stripe's and GitHub's upload operations, which the peers list too.
-const UPLOAD_SERVERS: [&str; 4] =
-    ["--allow-server", "https://files.stripe.com", "--allow-server", "https://uploads.github.com"];
 const START_RUNS: usize = 9;
 const CALLING_TIME: Duration = Duration::from_secs(2);
 
@@ -47,7 +44,7 @@ pub fn start(inputs: &Inputs) -> Result<()> {
     ];
     for (name, document) in documents {
         let mut ours = serve(&document, &["--expose", "all", "--base-url", NEVER_CALLED])?;
-        let mut commands = [ours.args(UPLOAD_SERVERS), &mut peers::ivotoby(inputs, &document, NEVER_CALLED)?];
+        let mut commands = [&mut ours, &mut peers::ivotoby(inputs, &document, NEVER_CALLED)?];
         let mut least = [(f64::MAX, f64::MAX); 2];
         for _ in 0..START_RUNS {
             for (command, (ms, mib)) in commands.iter_mut().zip(&mut least) {

@@ -49,6 +49,10 @@ impl Toolbox {
         let mut left_out: IndexMap<String, Vec<String>> = IndexMap::new();
         for tool in extraction.tools {
             match router.backend(&tool.call) {
+                Ok(Backend::Refused(reason)) => {
+                    left_out.entry(reason.clone()).or_default().push(tool.name.clone());
+                    entries.push(entry(tool, Backend::Refused(reason), &settings));
+                }
                 Ok(backend) => entries.push(entry(tool, backend, &settings)),
                 Err(reason) => left_out.entry(reason).or_default().push(tool.name),
             }
@@ -78,7 +82,15 @@ impl Router<'_> {
     /// The error says which flag would give the tool a backend.
     fn backend(&mut self, call: &Call) -> Result<Backend, String> {
         let (backend, reason) = match call {
-            Call::Http(call) => return self.route(call).map(Backend::Api).map_err(|reason| reason.to_string()),
+            Call::Http(call) => {
+                return match self.route(call) {
+                    Ok(url) => Ok(Backend::Api(url)),
+                    Err(reason @ NoRoute::Elsewhere(_)) if self.settings.expose == Expose::All => {
+                        Ok(Backend::Refused(reason.to_string()))
+                    }
+                    Err(reason) => Err(reason.to_string()),
+                };
+            }
             Call::Graphql(_) => (
                 self.settings.graphql_url.clone().map(|Address(url)| Backend::Api(url)),
                 "a GraphQL schema names no endpoint; add --graphql-url URL",

@@ -1,10 +1,10 @@
 use github_to_mcp_openapi::OpenApiExtractor;
 use github_to_mcp_schema::{Extractor, MemoryFiles};
-use github_to_mcp_serve::{Backends, CallError, Settings, SetupError, Toolbox};
+use github_to_mcp_serve::{Backends, CallError, Expose, Settings, SetupError, Toolbox};
 use serde_json::{Map, Value, json};
 
 use crate::mock::Mock;
-use crate::support::{document, settings, toolbox};
+use crate::support::{call, document, settings, toolbox};
 
 fn at(root: &[&str], own: &[&str]) -> Value {
     let servers = |urls: &[&str]| Value::from_iter(urls.iter().map(|url| json!({"url": url})));
@@ -44,6 +44,19 @@ async fn a_loopback_server_in_a_document_gets_nothing() {
     assert!(matches!(toolbox.call("run", Map::new()).await, Err(CallError::LeftOut(_))));
     assert!(toolbox.left_out()[0].to_string().starts_with("run is not served: "));
     assert!(api.received().is_empty());
+}
+
+#[tokio::test]
+async fn a_server_elsewhere_gets_nothing_even_when_its_operation_is_listed() {
+    let (api, elsewhere) = (Mock::new(), Mock::new());
+    let (document, mut settings) = (at(&[&api.url], &[&elsewhere.url]), settings(&api.url));
+    let unlisted = toolbox(&document, settings.clone()).call("run", Map::new()).await;
+    assert!(matches!(unlisted, Err(CallError::LeftOut(_))));
+
+    settings.expose = Expose::All;
+    let refusal = call(&toolbox(&document, settings), "run", json!({})).await.unwrap_err();
+    assert!(refusal.ends_with(&format!("add --allow-server {}", elsewhere.url)), "{refusal}");
+    assert!(api.received().is_empty() && elsewhere.received().is_empty());
 }
 
 #[test]
