@@ -21,10 +21,10 @@ pub(crate) fn servers_of(sources: &Sources<'_>, project: &Project) -> (Vec<Found
     starter.start_entry_points();
     let declared_starts = if starter.evaluator.has_tools() { starter.evaluator.servers.start } else { 0 };
     starter.start_scripts(declared_starts > 0);
+    starter.follow_escapes();
     if !starter.evaluator.has_tools() {
         starter.enter_functions();
     }
-    starter.follow_escapes();
 
     let mut evaluator = starter.evaluator;
     evaluator.budget.renew();
@@ -73,7 +73,7 @@ impl<'a> Starter<'a> {
             let file = module.file();
             let is_done = self.evaluator.has_tools()
                 && self.unvisited(|text| modules::creates_server(text) || modules::registers_tools(text)).is_empty();
-            if input.scope.relative(&file).is_none() || is_done && !self.evaluator.is_loaded(&file) {
+            if input.scope.relative(&file).is_none() || input.skip_reason(&file).is_some() || is_done && !self.evaluator.is_loaded(&file) {
                 continue;
             }
             let root = self.evaluator.resolver.root(&file);
@@ -110,7 +110,8 @@ impl<'a> Starter<'a> {
             let text = self.project.candidates.iter().find(is_candidate).map(SourceFile::text);
             // A file that only adds to a server is dead code if the running program does not import it.
             let is_part = text.is_some_and(|text| !modules::has_main_guard(text) && !modules::creates_server(text));
-            if !(is_part && self.evaluator.servers.any_serves() && self.evaluator.has_tools()) {
+            let is_explained = self.evaluator.has_tools() || !self.evaluator.servers.escapes.is_empty();
+ if !(is_part && is_explained && self.evaluator.servers.any_serves()) {
                 self.attempt(|evaluator| evaluator.run_script(path));
             }
         }

@@ -3,6 +3,7 @@
 use super::Form::*;
 use super::*;
 use crate::modules;
+use crate::syntax::Function;
 
 /// The hidden attribute that holds the default of each option, by name.
 const OPTIONS: &str = "_<options>";
@@ -166,14 +167,14 @@ fn add_command(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
     Ok(command)
 }
 
+fn definition<'e>(evaluator: &'e Evaluator<'_>, command: &Value) -> Option<&'e Function> {
+    let callback = evaluator.unwrapped(&evaluator.own(command, "callback").or(command.clone()));
+    if let Kind::Function(closure) = evaluator.heap.kind(&callback)? { Some(&closure.definition) } else { None }
+}
+
 fn may_serve(evaluator: &Evaluator<'_>, command: &Value) -> bool {
-    match evaluator.heap.kind(&evaluator.unwrapped(&evaluator.own(command, "callback").or(command.clone()))) {
-        Some(Kind::Function(closure)) if evaluator.own(command, COMMANDS).is_absent() => {
-            modules::may_serve(&closure.definition.name)
-                || closure.definition.source.as_ref().is_none_or(|body| modules::may_serve(body.text()))
-        }
-        _ => true,
-    }
+    let function = definition(evaluator, command).filter(|_| evaluator.own(command, COMMANDS).is_absent());
+    function.is_none_or(|function| modules::may_serve(&function.name) || function.source.as_ref().is_none_or(|body| modules::may_serve(body.text())))
 }
 
 /// Runs a command with its options at their defaults, and then each of its subcommands that may start a server.
@@ -192,7 +193,11 @@ fn invoke(evaluator: &mut Evaluator<'_>, command: &Value) -> Eval {
         }
         evaluator.call(&callback, &arguments)?;
     }
-    let subcommands = evaluator.items(&evaluator.own(command, COMMANDS))?;
+    let mut subcommands = evaluator.items(&evaluator.own(command, COMMANDS))?;
+    let is_named_so = |command: &Value| definition(evaluator, command).is_some_and(|function| modules::is_serving_command(&function.name));
+    if subcommands.iter().any(is_named_so) {
+        subcommands.retain(is_named_so);
+    }
     for subcommand in &subcommands {
         if subcommands.len() == 1 || may_serve(evaluator, subcommand) {
             evaluator.deeper(|evaluator| invoke(evaluator, subcommand))?;

@@ -54,6 +54,7 @@ pub(super) const MODELS: &[Model] = &[
         owners: "json",
         members: &[("loads", Pure(parse_json)), ("load", Pure(parse_json)), ("dumps", Pure(write_json))],
     },
+    Model { owners: "yaml", members: &[("safe_load load full_load", Pure(parse_yaml))] },
     Model { owners: "types", members: &[("MappingProxyType", Raw(identity))] },
     Model { owners: "types.SimpleNamespace", members: &[("__init__", Raw(keep_keywords))] },
 ];
@@ -94,14 +95,22 @@ fn length(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
 }
 
 fn parse_json(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
-    let source = if arguments.method() == "load" {
-        evaluator.call_method(&arguments.at(0), "read", Arguments::default())?
-    } else {
-        arguments.at(0)
-    };
-    let text = evaluator.string(&source)?;
+    let text = document(evaluator, &arguments.at(0))?;
     let json = serde_json::from_str(&text).map_err(|_| evaluator.fail("JSONDecodeError"))?;
     evaluator.value_of(&json)
+}
+
+fn parse_yaml(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
+    let text = document(evaluator, &arguments.at(0))?;
+    evaluator.step(text.len())?;
+    let json = github_to_mcp_evaluation::with_stack(|| serde_saphyr::from_str(&text)).ok().supported()?;
+    evaluator.value_of(&json)
+}
+
+/// A string, or the text of an open file.
+fn document(evaluator: &mut Evaluator<'_>, source: &Value) -> Eval<Text> {
+    let text = if let Value::Str(_) = source { source.clone() } else { evaluator.call_method(source, "read", Arguments::default())? };
+    evaluator.string(&text)
 }
 
 fn write_json(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {

@@ -111,14 +111,6 @@ impl Evaluator<'_> {
     }
 
     fn run(&mut self, id: ObjectId, closure: &Closure, arguments: &Arguments, stops_at_yield: bool) -> Eval {
-        // Recursion that an unknown test lets through would never end.
-        let earlier = self
-            .running
-            .iter()
-            .filter(|&&(running, assumptions)| running == id && assumptions < self.assumption_count());
-        if earlier.count() > 0 && arguments.positional.iter().all(|argument| !self.is_structure(argument)) {
-            return Err(Stop::Unsupported);
-        }
         // Only the call without arguments is remembered, since that is how a program makes one shared object.
         let attributes = self.heap[id].attributes;
         let is_cached = arguments.positional.is_empty()
@@ -127,12 +119,13 @@ impl Evaluator<'_> {
         if let Some(result) = self.heap.get(attributes, CACHED_RESULT).given().filter(|_| is_cached) {
             return Ok(result);
         }
+        let (aside_since, start) = (self.admit(id, closure, arguments)?, self.progress());
         let scope = self.child_scope(closure.scope);
         self.bind(closure, arguments, self.heap[scope].variables)?;
         let body = closure.definition.body(self.sources.input);
         self.note_problems(body);
         let yielded = body.yields.then(|| self.heap.sequence(Vec::new()));
-        let frame = Frame { receiver: arguments.at(0), yielded, stops_at_yield, ..Frame::new(&self.heap, scope) };
+        let frame = Frame { aside_since, receiver: arguments.at(0), yielded, stops_at_yield, ..Frame::new(&self.heap, scope) };
         self.running.push((id, self.assumption_count()));
         let result = self.in_frame(frame, |this| {
             this.at = this.heap[id].origin;
@@ -141,16 +134,15 @@ impl Evaluator<'_> {
             Ok(yielded.map_or_else(|| this.either(falls_through, Value::None, result), Value::List))
         });
         self.running.pop();
-        if let (Ok(result), true) = (&result, is_cached) {
+        let result = result?;
+        self.review(id, start, &result);
+        if is_cached {
             self.heap.put(attributes, CACHED_RESULT, result.clone());
         }
-        result
+        Ok(result)
     }
 
-    /// Whether recursion over `value` is bounded by its known size.
-    fn is_structure(&self, value: &Value) -> bool {
-        matches!(value, Value::Dict(_) | Value::List(_)) || matches!(self.heap.kind(value), Some(Kind::Generic(..)))
-    }
+
 
     /// A missing argument is unknown, so that a function can be entered without its caller.
     fn bind(&mut self, closure: &Closure, arguments: &Arguments, variables: DictId) -> Eval<()> {

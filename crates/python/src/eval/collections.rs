@@ -36,6 +36,14 @@ impl Evaluator<'_> {
         self.perhaps(item)
     }
 
+    /// What stands for the entries of `dict` that are not known.
+    pub(super) fn further_entries(&mut self, dict: DictId) -> Value {
+        let Dict { open, grows, .. } = self.heap[dict];
+        let Some(origin) = open.or(grows) else { return Value::Absent };
+        let (is_there, entry) = (self.condition(origin, open.is_none().then_some(false)), self.unknown_at(origin));
+        self.either(Truth::Depends(is_there), entry, Value::Absent)
+    }
+
     /// The collection that an object iterates over.
     fn delegate(&mut self, object: &Value) -> Eval<Option<Value>> {
         if self.overrides(object, "__iter__") {
@@ -102,7 +110,7 @@ impl Evaluator<'_> {
             let item = item(self, entry);
             items.push(self.in_place_of(&value, item));
         }
-        items.extend(self.heap[dict].open.map(|origin| self.unknown_items(origin)));
+        items.extend(self.further_entries(dict).given());
         Ok(items)
     }
 
@@ -157,8 +165,8 @@ impl Evaluator<'_> {
         self.each(key, &mut |this, key| {
             match this.key_form(&key) {
                 Some(_) => this.write(dict, key, value.clone()),
-                // What only other settings add does not make the default dict uncertain.
-                None if value.is_absent() || this.is_off_default(this.heap[dict].born) => {}
+None if value.is_absent() => {}
+                None if this.is_off_default(this.heap[dict].born) => this.heap[dict].grows = Some(this.origin(&key)),
                 None => this.heap[dict].open = Some(this.origin(&key)),
             }
             Ok(Value::None)
@@ -181,10 +189,7 @@ impl Evaluator<'_> {
         self.each(key, &mut |this, key| {
             let Some(form) = this.key_form(&key) else { return this.any_entry(dict, &key) };
             let value = this.heap[dict].entries.get(&form).map(|entry| this.resolved(&entry.value)).unwrap_or_default();
-            Ok(match this.heap[dict].open {
-                Some(origin) if value.is_absent() => this.unknown_items(origin),
-                _ => value,
-            })
+            Ok(if value.is_absent() { this.further_entries(dict) } else { value })
         })
     }
 
@@ -208,7 +213,10 @@ impl Evaluator<'_> {
         self.each(source, &mut |this, source| {
             let pairs = match this.own(&source, super::classes::CONTENTS).or(source) {
                 Value::Dict(source) => {
-                    this.heap[dict].open = this.heap[dict].open.or(this.heap[source].open);
+                    let Dict { open, grows, .. } = this.heap[source];
+                    let (open, grows) = if this.is_off_default(this.heap[dict].born) { (None, open.or(grows)) } else { (open, grows) };
+                    let target = &mut this.heap[dict];
+                    (target.open, target.grows) = (target.open.or(open), target.grows.or(grows));
                     for Entry { key, value } in this.entries(source)? {
                         this.for_each(vec![value], &mut |this, value| this.insert(dict, &key, value))?;
                     }

@@ -359,7 +359,7 @@ impl Evaluator<'_> {
         let is_first_true = self.by_default(test) != Some(false);
         let taken = if is_first_true { claim } else { claim.negated() };
         let first = self.assuming(taken, |this| arm(this, is_first_true));
-        if let Err(Stop::Exhausted(_) | Stop::Unsupported) = first {
+        if let Err(Stop::Exhausted(_) | Stop::Unsupported | Stop::Abandoned) = first {
             return first;
         }
         match (first, self.assuming(taken.negated(), |this| arm(this, !is_first_true))) {

@@ -126,7 +126,8 @@ impl Evaluator<'_> {
         let modules = self.heap[*modules].items.iter().filter_map(Value::as_external);
         let candidates: Vec<_> = modules.map(|module| builtins::member(module, name)).collect();
         let is_modelled = |candidate: &&Value| candidate.as_external().is_some_and(builtins::is_modelled);
-        candidates.iter().find(is_modelled).cloned().unwrap_or_else(|| self.unknown())
+        let from_typing = || candidates.iter().find(|candidate| candidate.as_external().is_some_and(|name| name.starts_with("typing.")));
+        candidates.iter().find(is_modelled).or_else(from_typing).cloned().unwrap_or_else(|| self.unknown())
     }
 
     pub(crate) fn is_loaded(&self, path: &str) -> bool {
@@ -174,7 +175,9 @@ impl Evaluator<'_> {
             Value::Object(self.heap.add(Object { kind: Kind::Module(module.clone()), attributes: globals, origin }));
         self.modules.insert(module.clone(), object.clone());
         self.note_problems(&block);
+        let (steps, steps_in_modules) = (self.budget.steps(), self.relevance.steps_in_modules);
         self.run_at_top_level(&object, block.statements.iter())?;
+        self.relevance.steps_in_modules = steps_in_modules + (self.budget.steps() - steps);
         if let Some(siblings) = parent.and_then(|parent| self.heap.attributes(&parent))
             && self.heap.get(siblings, last_name).is_absent()
         {

@@ -13,6 +13,7 @@ mod flow;
 mod imports;
 mod json;
 mod operators;
+mod relevance;
 mod statements;
 mod text;
 mod variables;
@@ -37,6 +38,8 @@ pub(crate) enum Stop {
     Raise(Text),
     /// An operation was given values that it does not model, so its result is unknown.
     Unsupported,
+    /// The running function is not worth finishing, so its result is unknown.
+    Abandoned,
     Exhausted(Exhausted),
 }
 
@@ -61,6 +64,8 @@ impl<T> Supported<T> for Option<T> {
 
 /// The state of one running function, class body or module.
 struct Frame {
+    /// Set in a function that does not speak of tools.
+    aside_since: Option<relevance::Progress>,
     scope: ScopeId,
     /// The scope that functions defined here close over.
     enclosing: ScopeId,
@@ -80,9 +85,7 @@ struct Frame {
 impl Frame {
     fn new(heap: &Heap, scope: ScopeId) -> Self {
         let (result, outer_names, caught, receiver, yielded) = Default::default();
-        Self {
-            scope,
-            enclosing: scope,
+        Self { aside_since: None, scope, enclosing: scope,
             born: heap.now,
             result,
             outer_names,
@@ -108,6 +111,7 @@ pub(crate) struct Evaluator<'a> {
     pub(crate) classes: Vec<Value>,
     /// How often the program has called something that is not modelled.
     pub(crate) outside_calls: usize,
+    pub(crate) relevance: relevance::State,
     frame: Frame,
     files: IndexSet<Text>,
     modules: FxHashMap<Module, Value>,
@@ -133,7 +137,7 @@ impl<'a> Evaluator<'a> {
             diagnostics: IndexSet::new(),
             at: Origin::default(),
             classes: Vec::new(),
-            outside_calls: 0,
+            outside_calls: 0, relevance: relevance::State::default(),
             files: IndexSet::from([Text::from(project)]),
             modules: FxHashMap::default(),
             conditions: conditions::State::default(),
@@ -209,7 +213,7 @@ impl<'a> Evaluator<'a> {
         let (outer, at) = (std::mem::replace(&mut self.frame, frame), self.at);
         let result = self.deeper(work);
         let result =
-            self.recover(result.map_err(|stop| if let Stop::Raise(_) = stop { Stop::Unsupported } else { stop }));
+            self.recover(result.map_err(|stop| if let Stop::Raise(_) | Stop::Abandoned = stop { Stop::Unsupported } else { stop }));
         self.frame = outer;
         if result.is_ok() {
             self.at = at;

@@ -19,7 +19,10 @@ impl Evaluator<'_> {
                 match this
                     .any_present(|heap, index| heap[id].entries.get_index(index).map(|(_, entry)| entry.value.clone()))
                 {
-                    Truth::FALSE if this.heap[id].open.is_some() => this.doubt(leaf),
+                    Truth::FALSE => {
+let further = this.further_entries(id);
+this.presence(&further)
+}
                     truth => truth,
                 }
             }

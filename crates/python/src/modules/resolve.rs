@@ -98,7 +98,10 @@ impl<'a> Resolver<'a> {
             }
             namespace.get_or_insert(module);
         }
-        self.packages().get(top).and_then(|root| self.below(root, dotted)).or(namespace)
+        let in_monorepo = self.packages().get(top).and_then(|root| self.below(root, dotted));
+        // A module that is also run as a script sees its neighbours. Only a dotted name is unlikely to mean a library.
+        let beside = || self.below(folder_of(importer), dotted).filter(|_| dotted != top);
+        in_monorepo.or(namespace).or_else(beside)
     }
 
     fn packages(&self) -> &FxHashMap<&'a str, &'a str> {

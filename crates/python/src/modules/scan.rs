@@ -45,3 +45,13 @@ pub(crate) fn may_register_on_import(path: &str, text: &str) -> bool {
 pub(crate) fn may_serve(text: &str) -> bool {
     has_any(text, &["mcp", "MCP", "serve", "Serve", "stdio", ".run("])
 }
+
+/// Whether a function may start a server or compute a part of some tool.
+pub(crate) fn may_build_tools(text: &str) -> bool {
+    has_any(text, &["tool", "Tool", "TOOL", "mcp", "MCP", "erve", "egist", "chema", "properties"])
+}
+
+/// Whether a command has a name that those which start a server usually have.
+pub(crate) fn is_serving_command(name: &str) -> bool {
+    name.split('_').any(|word| matches!(word, "mcp" | "serve" | "server" | "stdio"))
+}

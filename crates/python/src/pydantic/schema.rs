@@ -14,6 +14,8 @@ pub(crate) struct Style {
     pub(crate) titles: bool,
     /// The string in a parameter's `Annotated[T, "text"]` is its description.
     pub(crate) text_describes: bool,
+    /// What a docstring says of a parameter replaces what its type says.
+    pub(crate) docstring_wins: bool,
     /// A parameter without an annotation is a string, rather than anything.
     pub(crate) untyped_is_string: bool,
     /// Further arguments are refused.
@@ -22,7 +24,7 @@ pub(crate) struct Style {
 
 impl Style {
     pub(crate) const PYDANTIC: Self =
-        Self { titles: true, text_describes: false, untyped_is_string: false, is_closed: false };
+        Self { titles: true, text_describes: false, docstring_wins: false, untyped_is_string: false, is_closed: false };
 }
 
 /// Writes one schema document.

@@ -2,10 +2,11 @@
 
 use github_to_mcp_evaluation::{FoundServer, FoundTool, Gap, PartialJson};
 use heck::ToLowerCamelCase;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
 
 use super::server::Server;
-use crate::eval::{Eval, Evaluator, Stop};
+use crate::eval::{Eval, Evaluator, Stop, Supported};
 use crate::value::*;
 
 /// The methods that subclasses override to change what is listed, outermost first.
@@ -44,19 +45,60 @@ impl Evaluator<'_> {
         }
         let listed = self.heap.list(listed);
         self.items(&Value::List(transforms))?.iter().try_fold(listed, |listed, transform| {
-            self.each(transform, &mut |this, transform| {
-                let changed =
-                    if transform.is_absent() { transform } else { this.call_with(&transform, [listed.clone()])? };
-                this.understood_or(changed, &listed)
-            })
+            let changed = self.each(transform, &mut |this, transform| if transform.is_absent() { Ok(listed.clone()) } else { this.call_with(&transform, [listed.clone()]) })?;
+            self.reconciled(&changed, &listed)
         })
     }
 
-    /// `changed`, if it is still a list of known tools. Code that hides every tool is waiting for credentials.
-    fn understood_or(&mut self, changed: Value, original: &Value) -> Eval {
-        let items = self.items(&changed)?;
-        let is_understood = !items.is_empty() && items.iter().all(|item| self.is_tool(&self.likeliest(item)));
-        Ok(if is_understood { changed } else { original.clone() })
+    /// The list that code made of `original`, with one version of each tool: the one that is listed by default, else
+    /// the unchanged one. Code that hides every tool is waiting for credentials, and counts for nothing.
+    fn reconciled(&mut self, changed: &Value, original: &Value) -> Eval {
+        let originals: FxHashSet<_> = self.items(original)?.iter().map(|item| self.likeliest(item)).collect();
+        let mut by_name: IndexMap<Value, Vec<(Truth, Value)>> = IndexMap::new();
+        for item in self.items(changed)? {
+            for (is_listed, tool) in self.versions(&item)? {
+                if self.is_tool(&tool) {
+                    by_name.entry(self.under_defaults(&self.own(&tool, "name").or(tool.clone()))).or_default().push((is_listed, tool));
+                } else if self.by_default(is_listed) != Some(false) {
+                    return Ok(original.clone());
+                }
+            }
+        }
+        let tools = by_name.into_values().map(|versions| self.one_version(&versions, &originals)).collect::<Eval<Vec<_>>>()?;
+        Ok(if tools.is_empty() { original.clone() } else { self.heap.list(tools) })
+    }
+
+    fn one_version(&mut self, versions: &[(Truth, Value)], originals: &FxHashSet<Value>) -> Eval {
+        let rank = |(is_listed, tool): &&(Truth, Value)| match self.by_default(*is_listed) {
+            Some(true) => 0,
+            None if originals.contains(tool) => 1,
+            None => 2,
+            Some(false) => 3,
+        };
+        let mut best = versions.iter().min_by_key(rank).supported()?.1.clone();
+        let (mut is_listed, mut is_enabled) = (Truth::FALSE, Truth::FALSE);
+        for (is_this, tool) in versions {
+            let is_this_enabled = self.is_enabled(tool)?;
+            (is_listed, is_enabled) = (self.any(*is_this, is_listed), self.select(*is_this, is_this_enabled, is_enabled));
+        }
+        if is_enabled != is_listed {
+            best = self.copied(&best, false)?;
+            let flag = self.boolean(is_enabled);
+            self.set_attribute(&best, &"enabled".into(), flag)?;
+        }
+        Ok(self.either(is_listed, best, Value::Absent))
+    }
+
+    fn is_enabled(&mut self, tool: &Value) -> Eval<Truth> {
+        if self.is_tool(tool) { self.lookup(tool, "enabled").map(|flag| self.truth(&flag)) } else { Ok(Truth::TRUE) }
+    }
+
+    /// Each value that `item` may be, and when it is.
+    fn versions(&mut self, item: &Value) -> Eval<Vec<(Truth, Value)>> {
+        let mut leaves: IndexSet<_> = self.leaves(item).into_iter().collect();
+        leaves.retain(|leaf| !leaf.is_nothing());
+        self.step(leaves.len() * self.leaf_count(item))?;
+        Ok(leaves.into_iter().map(|leaf| (self.test_leaves(item, &mut |_, other| Truth::Known(*other == leaf)), leaf)).collect())
     }
 
     /// What a client would get, as values.
@@ -73,7 +115,7 @@ impl Evaluator<'_> {
         let mut tools = self.registered_tools(server)?;
         if let Some(method) = LISTING_METHODS.iter().find(|method| self.overrides(server, method)) {
             let changed = self.call_method(server, method, Arguments::default())?;
-            tools = self.understood_or(changed, &tools)?;
+            tools = self.reconciled(&changed, &tools)?;
         }
         self.items(&tools)
     }
@@ -142,8 +184,7 @@ impl Evaluator<'_> {
     }
 
     fn found_tool(&mut self, tool: &Value, is_reached: Truth) -> Eval<Option<(Truth, FoundTool)>> {
-        let is_enabled =
-            if self.is_tool(tool) { self.lookup(tool, "enabled").map(|flag| self.truth(&flag))? } else { Truth::TRUE };
+        let is_enabled = self.is_enabled(tool)?;
         if tool.is_nothing() || is_enabled == Truth::FALSE {
             return Ok(None);
         }

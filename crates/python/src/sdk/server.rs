@@ -96,6 +96,7 @@ impl Evaluator<'_> {
     /// Registers a tool, or a function with `options`, and returns the tool.
     pub(super) fn add_tool(&mut self, server: &Value, given: &Value, options: &Arguments) -> Eval {
         let &mut Server { dialect, tools, .. } = self.server(server)?;
+        self.relevance.tools += 1;
         let given = self.likeliest(given);
         let tool = if self.is_tool(&given) { given } else { self.tool_of_function(dialect, &given, options)? };
         let name = self.attribute(&tool, "name")?;

@@ -23,8 +23,8 @@ pub(super) const MODELS: &[Model] = &[
             (
                 "__init__",
                 Raw(|evaluator, arguments| {
-                    let keywords =
-                        arguments.keywords.iter().map(|(name, value)| (field_name(name), value.clone())).collect();
+                    evaluator.relevance.tools += 1;
+let keywords = arguments.keywords.iter().map(|(name, value)| (field_name(name), value.clone())).collect();
                     keep_keywords(evaluator, &Arguments { keywords, ..arguments.clone() })
                 }),
             ),
@@ -115,6 +115,7 @@ impl Evaluator<'_> {
 
     /// The tool that `function` makes, with the keywords of `options` in place of what it says of itself.
     pub(super) fn tool_of_function(&mut self, dialect: &Dialect, function: &Value, options: &Arguments) -> Eval {
+        self.relevance.tools += 1;
         let function = self.likeliest(function);
         let (inner, at) = (self.unwrapped(&function), self.at);
         let own = |this: &mut Self, name| {
@@ -136,8 +137,12 @@ impl Evaluator<'_> {
             ("inputSchema", self.recover(schema)?),
             ("fn", function),
         ];
-        fields.extend(
-            ["title", "annotations", "tags", "enabled", "meta"]
+        let annotations = match self.likeliest(&options.keyword("annotations")) {
+            Value::Dict(hints) => self.object_with(Kind::Instance(Value::external("mcp.ToolAnnotations")), hints),
+            _ => options.keyword("annotations"),
+        };
+        fields.push(("annotations", annotations));
+        fields.extend(["title", "tags", "enabled", "meta"]
                 .map(|key| (key, options.keyword(key).given().unwrap_or_default())),
         );
         fields.push(("outputSchema", options.keyword("output_schema")));

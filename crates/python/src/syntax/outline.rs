@@ -31,7 +31,7 @@ impl Outline {
         let mut outline = Self::default();
         let mut lines = Scanner { source: source.as_bytes(), at: 0, number: fragment.line }.peekable();
         let mut indents = Vec::new();
-        let mut follows_decorator = false;
+        let mut decorated: Option<Part> = None;
         while let Some(line) = lines.next() {
             let code = &source[line.code..line.end];
             indents.truncate(indents.partition_point(|&indent| indent < line.indent));
@@ -39,17 +39,21 @@ impl Outline {
             let is_inside = |inner: &Line| inner.indent > line.indent;
             let continues =
                 ["else", "elif", "except", "finally"].iter().any(|word| starts_with_word(code.as_bytes(), word));
-            if indents.len() == 1 && !follows_decorator && !continues {
-                outline.declarations.push(Part { offset: outline.text.len(), row: outline.lines.len() });
+            let start = decorated.unwrap_or(Part { offset: outline.text.len(), row: outline.lines.len() });
+            if indents.len() == 1 && decorated.is_none() && !continues {
+                outline.declarations.push(start);
             }
-            follows_decorator = code.starts_with('@');
+            decorated = code.starts_with('@').then_some(start);
 
             let is_too_deep = indents.len() > MAX_INDENTATION || line.depth > nesting;
             if is_too_deep || line.is_unclosed {
                 if is_too_deep { &mut outline.too_deep } else { &mut outline.unclosed }.push(line.number);
                 while lines.next_if(is_inside).is_some() {}
-                // The placeholder takes any decorators, which would otherwise pass to the next function.
-                outline.push_placeholder(source, &line, "class _: pass\n");
+                // Its decorators go too, or they would pass to the next function.
+                outline.text.truncate(start.offset);
+                outline.lines.truncate(start.row);
+                outline.push_placeholder(source, &line, "pass\n");
+                decorated = None;
                 continue;
             }
             outline.push(source, &line);

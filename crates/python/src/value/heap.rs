@@ -24,6 +24,8 @@ pub(crate) struct Dict {
     pub(crate) entries: IndexMap<Value, Entry, FxBuildHasher>,
     /// Set when there may be further entries.
     pub(crate) open: Option<Origin>,
+    /// Set when there may be further entries, but not under the default settings.
+    pub(crate) grows: Option<Origin>,
     pub(crate) born: Moment,
 }
 
@@ -129,7 +131,7 @@ impl Heap {
     }
 
     pub(crate) fn dict(&mut self) -> DictId {
-        self.add(Dict { entries: IndexMap::default(), open: None, born: self.now })
+        self.add(Dict { entries: IndexMap::default(), open: None, grows: None, born: self.now })
     }
 
     pub(crate) fn dict_of<K: Into<Value>>(&mut self, entries: impl IntoIterator<Item = (K, Value)>) -> DictId {

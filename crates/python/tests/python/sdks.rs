@@ -1,0 +1,99 @@
+use serde_json::json;
+
+use crate::{codes, extract, names, on_server};
+
+#[test]
+fn the_sdks_differ_on_duplicates_and_annotations() {
+    let code = "
+from typing import Annotated
+@mcp.tool(description='first')
+def t(a, b: Annotated[int, 'text']): ...
+@mcp.tool(description='last')
+def t(a, b: Annotated[int, 'text']): ...";
+    for (class, description, properties) in [
+        ("mcp.server.fastmcp import FastMCP", "first", json!({"a": {"type": "string", "title": "A"}, "b": {"type": "integer", "title": "B"}})),
+        ("mcp.server import MCPServer", "first", json!({"a": {"type": "string"}, "b": {"type": "integer"}})),
+        ("fastmcp import FastMCP", "last", json!({"a": {}, "b": {"type": "integer", "description": "text"}})),
+    ] {
+        let tools = extract(&[("server.py", &format!("from {class} as Class\nmcp = Class(){code}"))]).tools;
+        assert_eq!((tools.len(), &*tools[0].description), (1, description));
+        assert_eq!(tools[0].input_schema.to_value()["properties"], properties);
+    }
+}
+
+#[test]
+fn bare_decorator() {
+    let code = "from mcp import tool\n@tool\ndef a(): ...\n@tool(name='b')\ndef other(): ...";
+    assert_eq!(names(&extract(&[("tools.py", code)])), ["a", "b"]);
+}
+
+#[test]
+fn low_level_handler_of_version_2() {
+    let code = "
+from mcp.server import Server
+from mcp_types import ListToolsResult, Tool, ToolAnnotations
+async def listed(context, parameters):
+    return ListToolsResult(tools=[Tool(name='a', input_schema={'type': 'object'}, annotations=ToolAnnotations(read_only_hint=True))])
+Server('low', on_list_tools=listed)";
+    let tool = &extract(&[("server.py", code)]).tools[0];
+    assert_eq!((tool.input_schema.to_value(), tool.annotations.read_only_hint), (json!({"type": "object"}), Some(true)));
+}
+
+#[test]
+fn injected_arguments_are_not_listed() {
+    let code = "from fastmcp import Context\n@mcp.tool(exclude_args=['hidden'])\ndef t(ctx, real: Context | None = None, hidden=1): ...";
+    assert_eq!(on_server(code).tools[0].input_schema.to_value()["properties"], json!({"ctx": {}}));
+}
+
+#[test]
+fn mounting() {
+    let code = "
+inner, middle = FastMCP(), FastMCP()
+middle.mount(inner, prefix='in')
+mcp.mount(middle, 'mid')
+mcp.mount('old', inner)
+if os.getenv('X'): mcp.mount(inner, tool_names={'late': 'renamed'})
+@inner.tool
+def late(): ...";
+    assert_eq!(names(&on_server(code)), ["mid_in_late", "old_late", "renamed?"]);
+}
+
+#[test]
+fn visibility() {
+    let code = "
+for name in 'abcd': mcp.tool(name=name, tags={'tag_' + name}, enabled=name != 'd')(lambda: 0)
+mcp.disable(names={'a'})
+if os.getenv('X'): mcp.disable(tags={'tag_b'})";
+    assert_eq!(names(&on_server(code)), ["b?", "c"]);
+}
+
+#[test]
+fn middleware_changes_the_listing() {
+    let code = "
+from fastmcp.server.middleware import Middleware
+class Shout(Middleware):
+    async def on_list_tools(self, context, call_next):
+        return [tool.model_copy(update={'name': tool.name.upper()}) for tool in await call_next(context) if tool.name != 'b']
+mcp.add_middleware(Shout())
+for name in 'ab': mcp.tool(name=name)(lambda: 0)";
+    assert_eq!(names(&on_server(code)), ["A"]);
+}
+
+#[test]
+fn tools_added_in_the_lifespan() {
+    let code = "
+from contextlib import asynccontextmanager
+@asynccontextmanager
+async def lifespan(server):
+    server.tool(name='a')(lambda: 0)
+    yield
+    server.remove_tool('a')
+FastMCP(lifespan=lifespan)";
+    assert_eq!(names(&on_server(code)), ["a"]);
+}
+
+#[test]
+fn generated_tools_are_reported_as_missing() {
+    let extraction = on_server("api = FastMCP.from_openapi({})\n@api.tool\ndef extra(): ...");
+    assert_eq!((names(&extraction), codes(&extraction)), (vec!["extra".to_owned()], vec!["generated-tools"]));
+}
