@@ -9,9 +9,10 @@
 mod budget;
 mod parse;
 mod partial;
+pub mod paths;
 mod report;
 
 pub use budget::{Budget, Exhausted, with_stack};
 pub use parse::parse;
 pub use partial::{Gap, PartialJson};
-pub use report::{FoundServer, FoundTool, report};
+pub use report::{FoundServer, FoundTool, SeenTools, report};

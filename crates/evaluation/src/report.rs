@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use github_to_mcp_schema::{Call, Diagnostic, Extraction, InputSchema, Location, Provider, Source, Tool, names};
 use serde_json::Value;
 
@@ -30,6 +32,19 @@ pub struct FoundTool {
     pub location: Location,
     /// The condition that decides whether the tool is listed, if that is unknown.
     pub condition: Option<Gap>,
+}
+
+/// The tools of the servers so far, for telling a package that only starts another's server from a new one.
+#[derive(Debug, Default)]
+pub struct SeenTools(HashSet<(String, Location)>);
+
+impl SeenTools {
+    /// Notes the tools of `server`, and says whether any of them is new.
+    pub fn add(&mut self, server: &FoundServer) -> bool {
+        let before = self.0.len();
+        self.0.extend(server.tools.iter().map(|tool| (tool.name.clone(), tool.location.clone())));
+        self.0.len() > before
+    }
 }
 
 /// The tools of `servers`, with each gap marked and explained. A server with no tools is left out.

@@ -1,8 +1,7 @@
 //! Reads the tools of a Python MCP server from its source, without running it.
 //!
 //! ```
-//! use github_to_mcp_python::PythonExtractor;
-//! use github_to_mcp_schema::{Extractor, MemoryFiles};
+//! use github_to_mcp_python::{Extractor, MemoryFiles, PythonExtractor};
 //!
 //! let source = r#"
 //! from fastmcp import FastMCP
@@ -31,7 +30,7 @@ mod start;
 mod syntax;
 mod value;
 
-use github_to_mcp_evaluation::{report, with_stack};
+use github_to_mcp_evaluation::{SeenTools, report, with_stack};
 pub use github_to_mcp_schema::{Extraction, Extractor, Input, MemoryFiles};
 use github_to_mcp_schema::{Scope, Source, has_extension};
 use modules::{Project, Sources};
@@ -68,7 +67,11 @@ impl Extractor for PythonExtractor {
         extraction.diagnostics.extend(diagnostics.into_iter().flatten().collect::<indexmap::IndexSet<_>>());
         with_stack(move || {
             drop(sources);
-            extraction.append(report(&Source::Code, servers.into_iter().flatten().collect()));
+            let mut seen = SeenTools::default();
+            extraction.append(report(
+                &Source::Code,
+                servers.into_iter().flatten().filter(|server| seen.add(server)).collect(),
+            ));
             extraction
         })
     }

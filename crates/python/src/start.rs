@@ -73,7 +73,10 @@ impl<'a> Starter<'a> {
             let file = module.file();
             let is_done = self.evaluator.has_tools()
                 && self.unvisited(|text| modules::creates_server(text) || modules::registers_tools(text)).is_empty();
-            if input.scope.relative(&file).is_none() || input.skip_reason(&file).is_some() || is_done && !self.evaluator.is_loaded(&file) {
+            if input.scope.relative(&file).is_none()
+                || input.skip_reason(&file).is_some()
+                || is_done && !self.evaluator.is_loaded(&file)
+            {
                 continue;
             }
             let root = self.evaluator.resolver.root(&file);
@@ -111,7 +114,7 @@ impl<'a> Starter<'a> {
             // A file that only adds to a server is dead code if the running program does not import it.
             let is_part = text.is_some_and(|text| !modules::has_main_guard(text) && !modules::creates_server(text));
             let is_explained = self.evaluator.has_tools() || !self.evaluator.servers.escapes.is_empty();
- if !(is_part && is_explained && self.evaluator.servers.any_serves()) {
+            if !(is_part && is_explained && self.evaluator.servers.any_serves()) {
                 self.attempt(|evaluator| evaluator.run_script(path));
             }
         }

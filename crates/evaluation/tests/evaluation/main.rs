@@ -25,9 +25,14 @@ fn server(path: &str, definition: PartialJson, condition: Option<Gap>) -> FoundS
 
 #[test]
 fn each_limit_is_told_apart() {
-    let mut budget = budget(|limits| (limits.evaluation_steps, limits.value_size, limits.evaluation_bytes, limits.call_depth) = (5, 10, 25, 1));
+    let mut budget = budget(|limits| {
+        (limits.evaluation_steps, limits.value_size, limits.evaluation_bytes, limits.call_depth) = (5, 10, 25, 1)
+    });
     assert_eq!([budget.step(5), budget.step(1)], [Ok(()), Err(Exhausted::Steps)]);
-    assert_eq!([11, 10, 10].map(|length| budget.allocate(length, 2)), [Err(Exhausted::ValueSize), Ok(()), Err(Exhausted::Memory)]);
+    assert_eq!(
+        [11, 10, 10].map(|length| budget.allocate(length, 2)),
+        [Err(Exhausted::ValueSize), Ok(()), Err(Exhausted::Memory)]
+    );
     assert_eq!([budget.enter(), budget.enter()], [Ok(()), Err(Exhausted::CallDepth)]);
     budget.leave();
     assert_eq!(budget.enter(), Ok(()));
@@ -50,11 +55,18 @@ fn renewals_at_most_double_the_budget() {
 fn gaps_leave_a_schema_looser_and_never_stricter() {
     let unknown = || PartialJson::Unknown(gap(7));
     let choices = || PartialJson::Array(vec![object([("type", "null".into())]), unknown()]);
-    let properties = object([("a/b", unknown()), ("c", object([("enum", choices())])), ("d", object([("anyOf", choices())]))]);
-    let extraction = report(&Source::Code, vec![server("", object([("inputSchema", object([("properties", properties)]))]), Some(gap(3)))]);
+    let properties =
+        object([("a/b", unknown()), ("c", object([("enum", choices())])), ("d", object([("anyOf", choices())]))]);
+    let extraction = report(
+        &Source::Code,
+        vec![server("", object([("inputSchema", object([("properties", properties)]))]), Some(gap(3)))],
+    );
 
     let tool = &extraction.tools[0];
-    assert_eq!(tool.input_schema.to_value()["properties"], json!({"a/b": {}, "c": {}, "d": {"anyOf": [{"type": "null"}, {}]}}));
+    assert_eq!(
+        tool.input_schema.to_value()["properties"],
+        json!({"a/b": {}, "c": {}, "d": {"anyOf": [{"type": "null"}, {}]}})
+    );
     assert_eq!(tool.partial, ["a~1b", "c/enum/1", "d/anyOf/1"].map(|end| format!("/inputSchema/properties/{end}")));
     assert!(tool.conditional);
     let diagnostics: Vec<_> = extraction.diagnostics.iter().map(|found| (&*found.code, found.line)).collect();

@@ -174,7 +174,10 @@ fn definition<'e>(evaluator: &'e Evaluator<'_>, command: &Value) -> Option<&'e F
 
 fn may_serve(evaluator: &Evaluator<'_>, command: &Value) -> bool {
     let function = definition(evaluator, command).filter(|_| evaluator.own(command, COMMANDS).is_absent());
-    function.is_none_or(|function| modules::may_serve(&function.name) || function.source.as_ref().is_none_or(|body| modules::may_serve(body.text())))
+    function.is_none_or(|function| {
+        modules::may_serve(&function.name)
+            || function.source.as_ref().is_none_or(|body| modules::may_serve(body.text()))
+    })
 }
 
 /// Runs a command with its options at their defaults, and then each of its subcommands that may start a server.
@@ -194,7 +197,9 @@ fn invoke(evaluator: &mut Evaluator<'_>, command: &Value) -> Eval {
         evaluator.call(&callback, &arguments)?;
     }
     let mut subcommands = evaluator.items(&evaluator.own(command, COMMANDS))?;
-    let is_named_so = |command: &Value| definition(evaluator, command).is_some_and(|function| modules::is_serving_command(&function.name));
+    let is_named_so = |command: &Value| {
+        definition(evaluator, command).is_some_and(|function| modules::is_serving_command(&function.name))
+    };
     if subcommands.iter().any(is_named_so) {
         subcommands.retain(is_named_so);
     }

@@ -109,7 +109,11 @@ fn parse_yaml(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
 
 /// A string, or the text of an open file.
 fn document(evaluator: &mut Evaluator<'_>, source: &Value) -> Eval<Text> {
-    let text = if let Value::Str(_) = source { source.clone() } else { evaluator.call_method(source, "read", Arguments::default())? };
+    let text = if let Value::Str(_) = source {
+        source.clone()
+    } else {
+        evaluator.call_method(source, "read", Arguments::default())?
+    };
     evaluator.string(&text)
 }
 

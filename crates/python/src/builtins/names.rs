@@ -113,9 +113,7 @@ pub(super) fn is_constructible(name: &str) -> bool {
 }
 
 pub(crate) fn is_modelled(name: &str) -> bool {
-    form(name).is_some()
-        || is_constructible(name)
-         || crate::pydantic::is_known_type(name)
+    form(name).is_some() || is_constructible(name) || crate::pydantic::is_known_type(name)
 }
 
 pub(crate) fn is_class(name: &str) -> bool {
@@ -128,7 +126,11 @@ pub(crate) fn is_class(name: &str) -> bool {
 
 /// Whether `name` may be a variable of a library, as opposed to a module, a class or a function.
 pub(crate) fn may_be_data(name: &str) -> bool {
-    name.contains('.') && !is_class(name) && !is_modelled(name) && !name.starts_with("inspect.") && !name.starts_with("typing.")
+    name.contains('.')
+        && !is_class(name)
+        && !is_modelled(name)
+        && !name.starts_with("inspect.")
+        && !name.starts_with("typing.")
 }
 
 /// Whether instances of the external class `base` may have a member `name` although it is not modelled.

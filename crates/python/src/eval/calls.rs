@@ -125,7 +125,8 @@ impl Evaluator<'_> {
         let body = closure.definition.body(self.sources.input);
         self.note_problems(body);
         let yielded = body.yields.then(|| self.heap.sequence(Vec::new()));
-        let frame = Frame { aside_since, receiver: arguments.at(0), yielded, stops_at_yield, ..Frame::new(&self.heap, scope) };
+        let frame =
+            Frame { aside_since, receiver: arguments.at(0), yielded, stops_at_yield, ..Frame::new(&self.heap, scope) };
         self.running.push((id, self.assumption_count()));
         let result = self.in_frame(frame, |this| {
             this.at = this.heap[id].origin;
@@ -141,8 +142,6 @@ impl Evaluator<'_> {
         }
         Ok(result)
     }
-
-
 
     /// A missing argument is unknown, so that a function can be entered without its caller.
     fn bind(&mut self, closure: &Closure, arguments: &Arguments, variables: DictId) -> Eval<()> {

@@ -165,7 +165,7 @@ impl Evaluator<'_> {
         self.each(key, &mut |this, key| {
             match this.key_form(&key) {
                 Some(_) => this.write(dict, key, value.clone()),
-None if value.is_absent() => {}
+                None if value.is_absent() => {}
                 None if this.is_off_default(this.heap[dict].born) => this.heap[dict].grows = Some(this.origin(&key)),
                 None => this.heap[dict].open = Some(this.origin(&key)),
             }
@@ -214,7 +214,8 @@ None if value.is_absent() => {}
             let pairs = match this.own(&source, super::classes::CONTENTS).or(source) {
                 Value::Dict(source) => {
                     let Dict { open, grows, .. } = this.heap[source];
-                    let (open, grows) = if this.is_off_default(this.heap[dict].born) { (None, open.or(grows)) } else { (open, grows) };
+                    let (open, grows) =
+                        if this.is_off_default(this.heap[dict].born) { (None, open.or(grows)) } else { (open, grows) };
                     let target = &mut this.heap[dict];
                     (target.open, target.grows) = (target.open.or(open), target.grows.or(grows));
                     for Entry { key, value } in this.entries(source)? {

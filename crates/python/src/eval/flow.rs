@@ -9,7 +9,6 @@ const MAX_ASSUMPTIONS: usize = 512;
 /// A `while` loop that goes on calling outside code is the program serving, or waiting for something.
 const MAX_ROUNDS_WITH_OUTSIDE_CALLS: usize = 16;
 
-
 /// Where control goes after a statement. Each field implies the ones below it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Flow {
@@ -104,10 +103,10 @@ impl Evaluator<'_> {
     ) -> Eval<Flow> {
         let iterable = self.expression(iterable)?;
         let mut items = self.items(&iterable)?.into_iter();
-        
+
         let rounds = self.sequence(|this| {
             let item = items.next()?;
-            
+
             let round = |this: &mut Self, is_there: bool| {
                 this.check_allowance()?;
                 if !is_there {
@@ -127,10 +126,6 @@ impl Evaluator<'_> {
         let arm = |this: &mut Self, is_finished| if is_finished { this.block(otherwise) } else { Ok(after) };
         self.branch(rounds.to_next_round, arm, Self::join_flows)
     }
-
-
-
-
 
     /// A round whose start or end is uncertain is the last one.
     pub(super) fn while_statement(&mut self, condition: &Expr, body: &[Statement]) -> Eval<Flow> {

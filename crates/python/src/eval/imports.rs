@@ -126,7 +126,9 @@ impl Evaluator<'_> {
         let modules = self.heap[*modules].items.iter().filter_map(Value::as_external);
         let candidates: Vec<_> = modules.map(|module| builtins::member(module, name)).collect();
         let is_modelled = |candidate: &&Value| candidate.as_external().is_some_and(builtins::is_modelled);
-        let from_typing = || candidates.iter().find(|candidate| candidate.as_external().is_some_and(|name| name.starts_with("typing.")));
+        let from_typing = || {
+            candidates.iter().find(|candidate| candidate.as_external().is_some_and(|name| name.starts_with("typing.")))
+        };
         candidates.iter().find(is_modelled).or_else(from_typing).cloned().unwrap_or_else(|| self.unknown())
     }
 

@@ -85,7 +85,10 @@ struct Frame {
 impl Frame {
     fn new(heap: &Heap, scope: ScopeId) -> Self {
         let (result, outer_names, caught, receiver, yielded) = Default::default();
-        Self { aside_since: None, scope, enclosing: scope,
+        Self {
+            aside_since: None,
+            scope,
+            enclosing: scope,
             born: heap.now,
             result,
             outer_names,
@@ -137,7 +140,8 @@ impl<'a> Evaluator<'a> {
             diagnostics: IndexSet::new(),
             at: Origin::default(),
             classes: Vec::new(),
-            outside_calls: 0, relevance: relevance::State::default(),
+            outside_calls: 0,
+            relevance: relevance::State::default(),
             files: IndexSet::from([Text::from(project)]),
             modules: FxHashMap::default(),
             conditions: conditions::State::default(),
@@ -212,8 +216,9 @@ impl<'a> Evaluator<'a> {
     fn in_frame(&mut self, frame: Frame, work: impl FnOnce(&mut Self) -> Eval) -> Eval {
         let (outer, at) = (std::mem::replace(&mut self.frame, frame), self.at);
         let result = self.deeper(work);
-        let result =
-            self.recover(result.map_err(|stop| if let Stop::Raise(_) | Stop::Abandoned = stop { Stop::Unsupported } else { stop }));
+        let result = self.recover(
+            result.map_err(|stop| if let Stop::Raise(_) | Stop::Abandoned = stop { Stop::Unsupported } else { stop }),
+        );
         self.frame = outer;
         if result.is_ok() {
             self.at = at;

@@ -20,9 +20,9 @@ impl Evaluator<'_> {
                     .any_present(|heap, index| heap[id].entries.get_index(index).map(|(_, entry)| entry.value.clone()))
                 {
                     Truth::FALSE => {
-let further = this.further_entries(id);
-this.presence(&further)
-}
+                        let further = this.further_entries(id);
+                        this.presence(&further)
+                    }
                     truth => truth,
                 }
             }

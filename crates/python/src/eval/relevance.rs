@@ -29,7 +29,10 @@ pub(crate) struct State {
 
 impl Evaluator<'_> {
     pub(super) fn progress(&self) -> Progress {
-        Progress { steps: self.budget.steps().saturating_sub(self.relevance.steps_in_modules), tools: self.relevance.tools }
+        Progress {
+            steps: self.budget.steps().saturating_sub(self.relevance.steps_in_modules),
+            tools: self.relevance.tools,
+        }
     }
 
     fn is_idle_since(&self, start: Progress) -> bool {
@@ -39,19 +42,35 @@ impl Evaluator<'_> {
 
     /// Ends a function that does not speak of tools, once it and its callers of that kind have spent their allowance.
     pub(super) fn check_allowance(&self) -> Eval<()> {
-        if self.frame.aside_since.is_some_and(|start| self.is_idle_since(start)) { Err(Stop::Abandoned) } else { Ok(()) }
+        if self.frame.aside_since.is_some_and(|start| self.is_idle_since(start)) {
+            Err(Stop::Abandoned)
+        } else {
+            Ok(())
+        }
     }
 
     /// Decides on a call. If the function does not speak of tools, gives the start of the allowance that it runs on.
-    pub(super) fn admit(&mut self, function: ObjectId, closure: &Closure, arguments: &Arguments) -> Eval<Option<Progress>> {
+    pub(super) fn admit(
+        &mut self,
+        function: ObjectId,
+        closure: &Closure,
+        arguments: &Arguments,
+    ) -> Eval<Option<Progress>> {
         let takes_structure = arguments.positional.iter().any(|argument| self.is_structure(argument));
         // Recursion that an unknown test lets through would never end.
-        let recurs = || self.running.iter().any(|&(running, assumptions)| running == function && assumptions < self.assumption_count());
+        let recurs = || {
+            self.running
+                .iter()
+                .any(|&(running, assumptions)| running == function && assumptions < self.assumption_count())
+        };
         if !takes_structure && (recurs() || !self.heap.get(self.heap[function].attributes, FRUITLESS).is_absent()) {
             return Err(Stop::Unsupported);
         }
         let definition = &closure.definition;
-        let speaks_of_tools = || modules::may_build_tools(&definition.name) || definition.source.as_ref().is_some_and(|body| modules::may_build_tools(body.text()));
+        let speaks_of_tools = || {
+            modules::may_build_tools(&definition.name)
+                || definition.source.as_ref().is_some_and(|body| modules::may_build_tools(body.text()))
+        };
         if *self.relevance.speaks_of_tools.entry(function).or_insert_with(speaks_of_tools) {
             return Ok(None);
         }
@@ -68,6 +87,7 @@ impl Evaluator<'_> {
 
     /// Whether work on `value` is bounded by its known size.
     fn is_structure(&self, value: &Value) -> bool {
-        matches!(value, Value::Dict(_) | Value::List(_)) || matches!(self.heap.kind(value), Some(Kind::Generic(..) | Kind::Class(_)))
+        matches!(value, Value::Dict(_) | Value::List(_))
+            || matches!(self.heap.kind(value), Some(Kind::Generic(..) | Kind::Class(_)))
     }
 }

@@ -6,6 +6,7 @@ mod scan;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+pub(crate) use github_to_mcp_evaluation::paths::{ancestors, file_name, folder_of, join};
 use github_to_mcp_schema::{Diagnostic, Input};
 pub(crate) use project::{EntryPoint, Project};
 pub(crate) use resolve::{Module, Resolver};
@@ -41,22 +42,4 @@ impl<'a> Sources<'a> {
         }
         Ok(Fragment::new(path, file.text(), 1).parse(self.input))
     }
-}
-
-/// The folder that holds `path`; empty at the root.
-pub(crate) fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-pub(crate) fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
-}
-
-/// The folders around `path`, from the nearest to the root.
-pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
 }

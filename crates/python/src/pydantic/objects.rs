@@ -23,7 +23,8 @@ impl Writer<'_, '_> {
             let is_string = parameter.annotation.is_absent() && self.style.untyped_is_string;
             let annotation = if is_string { Value::external("str") } else { parameter.annotation.clone() };
             let field = self.evaluator.field(&annotation, &parameter.default, self.style.text_describes)?;
-                        let is_described = field.option(self.evaluator, "description").is_some() || !self.style.docstring_wins && self.describes_itself(&field.bare_type)?;
+            let is_described = field.option(self.evaluator, "description").is_some()
+                || !self.style.docstring_wins && self.describes_itself(&field.bare_type)?;
             if let Some(text) = descriptions.get(&*parameter.name).filter(|_| !is_described) {
                 let text = self.evaluator.text(text)?;
                 self.evaluator.heap.put(field.options, "description", text);
@@ -43,11 +44,18 @@ impl Writer<'_, '_> {
     /// Whether a type, or the `T` of `T | None`, brings a description of its own.
     fn describes_itself(&mut self, bare_type: &Value) -> Eval<bool> {
         let inner = match self.evaluator.generic(bare_type) {
-            Some((origin, members)) if origin.is_external("typing.Union") && members.len() == 2 && members[1].is_external("NoneType") => members[0].clone(),
+            Some((origin, members))
+                if origin.is_external("typing.Union") && members.len() == 2 && members[1].is_external("NoneType") =>
+            {
+                members[0].clone()
+            }
             _ => bare_type.clone(),
         };
         let inner = self.evaluator.field(&inner, &Value::Absent, false)?;
-        Ok(inner.option(self.evaluator, "description").or(self.evaluator.own(&inner.bare_type, "__doc__").given()).is_some())
+        Ok(inner
+            .option(self.evaluator, "description")
+            .or(self.evaluator.own(&inner.bare_type, "__doc__").given())
+            .is_some())
     }
 
     fn no_properties(&mut self) -> Properties {

@@ -13,7 +13,13 @@ use crate::syntax::Operator;
 use crate::value::*;
 
 static DIALECT: Dialect = Dialect {
-    style: Style { titles: false, text_describes: true, docstring_wins: true, untyped_is_string: false, is_closed: true },
+    style: Style {
+        titles: false,
+        text_describes: true,
+        docstring_wins: true,
+        untyped_is_string: false,
+        is_closed: true,
+    },
     last_wins: true,
 };
 

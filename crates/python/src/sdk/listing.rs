@@ -45,7 +45,9 @@ impl Evaluator<'_> {
         }
         let listed = self.heap.list(listed);
         self.items(&Value::List(transforms))?.iter().try_fold(listed, |listed, transform| {
-            let changed = self.each(transform, &mut |this, transform| if transform.is_absent() { Ok(listed.clone()) } else { this.call_with(&transform, [listed.clone()]) })?;
+            let changed = self.each(transform, &mut |this, transform| {
+                if transform.is_absent() { Ok(listed.clone()) } else { this.call_with(&transform, [listed.clone()]) }
+            })?;
             self.reconciled(&changed, &listed)
         })
     }
@@ -58,13 +60,17 @@ impl Evaluator<'_> {
         for item in self.items(changed)? {
             for (is_listed, tool) in self.versions(&item)? {
                 if self.is_tool(&tool) {
-                    by_name.entry(self.under_defaults(&self.own(&tool, "name").or(tool.clone()))).or_default().push((is_listed, tool));
+                    by_name
+                        .entry(self.under_defaults(&self.own(&tool, "name").or(tool.clone())))
+                        .or_default()
+                        .push((is_listed, tool));
                 } else if self.by_default(is_listed) != Some(false) {
                     return Ok(original.clone());
                 }
             }
         }
-        let tools = by_name.into_values().map(|versions| self.one_version(&versions, &originals)).collect::<Eval<Vec<_>>>()?;
+        let tools =
+            by_name.into_values().map(|versions| self.one_version(&versions, &originals)).collect::<Eval<Vec<_>>>()?;
         Ok(if tools.is_empty() { original.clone() } else { self.heap.list(tools) })
     }
 
@@ -79,7 +85,8 @@ impl Evaluator<'_> {
         let (mut is_listed, mut is_enabled) = (Truth::FALSE, Truth::FALSE);
         for (is_this, tool) in versions {
             let is_this_enabled = self.is_enabled(tool)?;
-            (is_listed, is_enabled) = (self.any(*is_this, is_listed), self.select(*is_this, is_this_enabled, is_enabled));
+            (is_listed, is_enabled) =
+                (self.any(*is_this, is_listed), self.select(*is_this, is_this_enabled, is_enabled));
         }
         if is_enabled != is_listed {
             best = self.copied(&best, false)?;
@@ -98,7 +105,10 @@ impl Evaluator<'_> {
         let mut leaves: IndexSet<_> = self.leaves(item).into_iter().collect();
         leaves.retain(|leaf| !leaf.is_nothing());
         self.step(leaves.len() * self.leaf_count(item))?;
-        Ok(leaves.into_iter().map(|leaf| (self.test_leaves(item, &mut |_, other| Truth::Known(*other == leaf)), leaf)).collect())
+        Ok(leaves
+            .into_iter()
+            .map(|leaf| (self.test_leaves(item, &mut |_, other| Truth::Known(*other == leaf)), leaf))
+            .collect())
     }
 
     /// What a client would get, as values.

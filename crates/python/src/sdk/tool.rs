@@ -24,7 +24,8 @@ pub(super) const MODELS: &[Model] = &[
                 "__init__",
                 Raw(|evaluator, arguments| {
                     evaluator.relevance.tools += 1;
-let keywords = arguments.keywords.iter().map(|(name, value)| (field_name(name), value.clone())).collect();
+                    let keywords =
+                        arguments.keywords.iter().map(|(name, value)| (field_name(name), value.clone())).collect();
                     keep_keywords(evaluator, &Arguments { keywords, ..arguments.clone() })
                 }),
             ),
@@ -142,8 +143,8 @@ impl Evaluator<'_> {
             _ => options.keyword("annotations"),
         };
         fields.push(("annotations", annotations));
-        fields.extend(["title", "tags", "enabled", "meta"]
-                .map(|key| (key, options.keyword(key).given().unwrap_or_default())),
+        fields.extend(
+            ["title", "tags", "enabled", "meta"].map(|key| (key, options.keyword(key).given().unwrap_or_default())),
         );
         fields.push(("outputSchema", options.keyword("output_schema")));
         self.at = self.origin(&inner);

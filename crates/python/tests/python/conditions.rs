@@ -16,27 +16,37 @@ fn both_arms_of_an_unknown_test_count() {
 
 #[test]
 fn early_exits_guard_what_follows() {
-    assert_lists("def add():\n mcp.tool(a)\n if os.getenv('X'): return\n mcp.tool(b)\nadd()\nmcp.tool(c)", &["a", "b?", "c"]);
+    assert_lists(
+        "def add():\n mcp.tool(a)\n if os.getenv('X'): return\n mcp.tool(b)\nadd()\nmcp.tool(c)",
+        &["a", "b?", "c"],
+    );
     assert_lists("for f in (a, b, c):\n if f is b and os.getenv('X'): continue\n mcp.tool(f)", &["a", "b?", "c"]);
 }
 
 #[test]
 fn what_keeps_the_server_from_running_is_no_condition() {
     assert_lists("if not os.getenv('KEY'): raise SystemExit\nmcp.tool(a)", &["a"]);
-    assert_lists("import sys\ndef main():\n if '--version' in sys.argv: return\n mcp.tool(a)\n mcp.run()\nmain()", &["a"]);
+    assert_lists(
+        "import sys\ndef main():\n if '--version' in sys.argv: return\n mcp.tool(a)\n mcp.run()\nmain()",
+        &["a"],
+    );
 }
 
 #[test]
 fn lists_and_tables_that_settings_choose_from() {
     assert_lists("for f in [a] + ([b] if os.getenv('X') else []): mcp.tool(f)", &["a", "b?"]);
     assert_lists("for f in {'one': [a], 'two': [a, b]}[os.getenv('SET', 'one')]: mcp.tool(f)", &["a", "b?"]);
-    let chosen = "on = {n for n in os.getenv('ON', 'a').split(',')}\nfor f in (a, b):\n if f.__name__ in on: mcp.tool(f)";
+    let chosen =
+        "on = {n for n in os.getenv('ON', 'a').split(',')}\nfor f in (a, b):\n if f.__name__ in on: mcp.tool(f)";
     assert_lists(chosen, &["a?", "b?"]);
 }
 
 #[test]
 fn removed_tools() {
-    assert_lists("for f in (a, b, c): mcp.tool(f)\nmcp.remove_tool('a')\nif os.getenv('X'): mcp.remove_tool('b')", &["b?", "c"]);
+    assert_lists(
+        "for f in (a, b, c): mcp.tool(f)\nmcp.remove_tool('a')\nif os.getenv('X'): mcp.remove_tool('b')",
+        &["b?", "c"],
+    );
 }
 
 #[test]
@@ -64,7 +74,9 @@ else:
 
 #[test]
 fn gaps_are_marked_and_never_guessed() {
-    let extraction = on_server("import lib\n@mcp.tool(description=f'In {lib.zone()} time')\ndef t(a: lib.Thing, b: int = lib.SIZE): ...");
+    let extraction = on_server(
+        "import lib\n@mcp.tool(description=f'In {lib.zone()} time')\ndef t(a: lib.Thing, b: int = lib.SIZE): ...",
+    );
     let tool = &extraction.tools[0];
     assert_eq!(tool.description, "In … time");
     assert_eq!(tool.partial, ["/description", "/inputSchema/properties/a", "/inputSchema/properties/b/default"]);
@@ -74,7 +86,9 @@ fn gaps_are_marked_and_never_guessed() {
 
 #[test]
 fn unknown_names_make_the_extraction_incomplete() {
-    let extraction = on_server("import lib\nmcp.tool(name='known')(lambda: 0)\nfor name in lib.names(): mcp.tool(name=name)(lambda: 0)");
+    let extraction = on_server(
+        "import lib\nmcp.tool(name='known')(lambda: 0)\nfor name in lib.names(): mcp.tool(name=name)(lambda: 0)",
+    );
     assert_eq!((names(&extraction), codes(&extraction)), (vec!["known".to_owned()], vec!["unknown-tools"]));
     assert!(!extraction.is_complete());
 }

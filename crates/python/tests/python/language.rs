@@ -23,7 +23,10 @@ fn expressions() {
         ("[(i, w) for i, w in enumerate(words, 1) if w != 'c']", "[(1, 'b'), (3, 'a')]"),
         ("dict(zip(words, range(3)))", "{'b': 0, 'c': 1, 'a': 2}"),
         ("'get_user_name'.removeprefix('get_').replace('_', ' ').title()", "User Name"),
-        ("(1 < 2 <= 2, 'a' in words, not sizes, None or 0 or 'x', max(sizes.values()))", "(True, True, False, 'x', 20)"),
+        (
+            "(1 < 2 <= 2, 'a' in words, not sizes, None or 0 or 'x', max(sizes.values()))",
+            "(True, True, False, 'x', 20)",
+        ),
         ("sorted(set(words) - {'a'} | {'z'})", "['b', 'c', 'z']"),
         ("textwrap.dedent('\\n  a\\n    b\\n').strip()", "a\n  b"),
         ("json.dumps({'a': [1, None], 'é': {}})", r#"{"a": [1, null], "\u00e9": {}}"#),
@@ -96,7 +99,11 @@ class Both(Left, Right):
 class Mode(Enum):
     ON = auto()
 ";
-    assert_prints(setup, "(Both(3).label, Both(3).unit, Base.known)", "('left right base', 'cm', ['Left', 'Right', 'Both'])");
+    assert_prints(
+        setup,
+        "(Both(3).label, Both(3).unit, Base.known)",
+        "('left right base', 'cm', ['Left', 'Right', 'Both'])",
+    );
     assert_prints(setup, "f'{Mode.ON} {Mode(1).name} {[m.value for m in Mode]}'", "Mode.ON ON [1]");
 }
 
@@ -105,5 +112,9 @@ fn reflection_on_signatures() {
     let setup = "import inspect, typing\ndef f(a: list[int], b: 'str | None' = None, *c): ...";
     let expression = "[(p.name, p.default is p.empty, p.kind == p.VAR_POSITIONAL) for p in inspect.signature(f).parameters.values()]";
     assert_prints(setup, expression, "[('a', True, False), ('b', False, False), ('c', True, True)]");
-    assert_prints(setup, "[typing.get_args(hint)[0].__name__ for hint in typing.get_type_hints(f).values()]", "['int', 'str']");
+    assert_prints(
+        setup,
+        "[typing.get_args(hint)[0].__name__ for hint in typing.get_type_hints(f).values()]",
+        "['int', 'str']",
+    );
 }

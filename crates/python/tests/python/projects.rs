@@ -4,7 +4,9 @@ use github_to_mcp_schema::{Extraction, Extractor, Input, MemoryFiles, Scope};
 use crate::{SERVER, extract, names};
 
 fn script(server: &str, tool: &str) -> String {
-    format!("from fastmcp import FastMCP\nmcp = FastMCP('{server}')\n@mcp.tool\ndef {tool}(): ...\ndef main(): mcp.run()")
+    format!(
+        "from fastmcp import FastMCP\nmcp = FastMCP('{server}')\n@mcp.tool\ndef {tool}(): ...\ndef main(): mcp.run()"
+    )
 }
 
 fn providers(extraction: &Extraction) -> Vec<(&str, &str)> {
@@ -27,7 +29,8 @@ fn each_package_and_script_is_a_provider() {
 
 #[test]
 fn a_second_transport_is_the_same_server() {
-    let factory = "from fastmcp import FastMCP\ndef build():\n app = FastMCP('one')\n app.tool(name='a')(lambda: 0)\n return app";
+    let factory =
+        "from fastmcp import FastMCP\ndef build():\n app = FastMCP('one')\n app.tool(name='a')(lambda: 0)\n return app";
     let extraction = extract(&[
         ("p-1.dist-info/entry_points.txt", "[console_scripts]\np = p.run:stdio\np-http = p.run:http"),
         ("p/app.py", factory),
@@ -81,7 +84,9 @@ fn with_no_start_functions_and_classes_are_entered() {
 
 #[test]
 fn modules_chosen_at_run_time_are_conditional() {
-    let server = format!("{SERVER}import importlib, lib\nfor name in lib.plugins(): importlib.import_module(name).register(mcp)\nmcp.run()");
+    let server = format!(
+        "{SERVER}import importlib, lib\nfor name in lib.plugins(): importlib.import_module(name).register(mcp)\nmcp.run()"
+    );
     let extraction = extract(&[("server.py", &server), ("extra.py", "def register(mcp):\n @mcp.tool\n def a(): ...")]);
     assert_eq!(names(&extraction), ["a?"]);
 }
@@ -95,14 +100,22 @@ here = Path(__file__).parent
 with open(os.path.join(here, 'names.json')) as names:
     for name in json.load(names) + yaml.safe_load((here / 'names.yaml').read_text()):
         mcp.tool(name=name, description=open('/etc/hostname').read())(lambda: 0)";
-    let extraction = extract(&[("p/server.py", &format!("{SERVER}{code}")), ("p/names.json", r#"["a"]"#), ("p/names.yaml", "- b"), ("etc/hostname", "x")]);
+    let extraction = extract(&[
+        ("p/server.py", &format!("{SERVER}{code}")),
+        ("p/names.json", r#"["a"]"#),
+        ("p/names.yaml", "- b"),
+        ("etc/hostname", "x"),
+    ]);
     assert_eq!(names(&extraction), ["a", "b"]);
     assert_eq!(extraction.tools[0].partial, ["/description"]);
 }
 
 #[test]
 fn a_scope_keeps_the_tools_of_its_own_files() {
-    let files = MemoryFiles::from_iter([("app.py", &*script("app", "outside")), ("more/extra.py", "from app import mcp\n@mcp.tool\ndef inside(): ...")]);
+    let files = MemoryFiles::from_iter([
+        ("app.py", &*script("app", "outside")),
+        ("more/extra.py", "from app import mcp\n@mcp.tool\ndef inside(): ..."),
+    ]);
     for scope in [Scope::Folder("more".into()), Scope::File("more/extra.py".into())] {
         assert_eq!(names(&PythonExtractor.extract(&Input::new(&files).with_scope(scope))), ["inside"]);
     }

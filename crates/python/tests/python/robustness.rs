@@ -34,7 +34,11 @@ fn runaway_programs_end_at_a_named_limit_and_keep_their_tools() {
         let extraction = bounded(code);
         let start = &code[..code.len().min(40)];
         assert_eq!(names(&extraction), ["größe"], "{start}");
-        assert!(extraction.diagnostics.iter().any(|found| found.code == "limit" && found.message.contains(limit)), "{start}: {:?}", extraction.diagnostics);
+        assert!(
+            extraction.diagnostics.iter().any(|found| found.code == "limit" && found.message.contains(limit)),
+            "{start}: {:?}",
+            extraction.diagnostics
+        );
     }
 }
 
@@ -53,7 +57,9 @@ fn long_and_deep_programs_within_the_limits_are_no_error() {
 
 #[test]
 fn a_syntax_error_costs_only_its_own_statement() {
-    for broken in ["x = (1,", "x = 'open", "x = = 1", "class :\n    pass", "@mcp.tool\ndef f(:\n    pass", "if x\n    pass"] {
+    for broken in
+        ["x = (1,", "x = 'open", "x = = 1", "class :\n    pass", "@mcp.tool\ndef f(:\n    pass", "if x\n    pass"]
+    {
         let extraction = bounded(&format!("{broken}\n@mcp.tool\ndef after(): ..."));
         assert_eq!(names(&extraction), ["größe", "after"], "{broken}");
         assert_eq!(codes(&extraction)[0], "syntax-error", "{broken}");

@@ -3,8 +3,10 @@ use serde_json::{Value, json};
 use crate::on_server;
 
 fn schema(definitions: &str, parameters: &str) -> Value {
-    let imports = "from typing import *\nfrom pydantic import *";
-    on_server(&format!("{imports}\n{definitions}\n@mcp.tool\ndef t({parameters}): ...")).tools[0].input_schema.to_value()
+    let imports = "from typing import *\nfrom pydantic import *\nfrom pydantic.json_schema import SkipJsonSchema";
+    on_server(&format!("{imports}\n{definitions}\n@mcp.tool\ndef t({parameters}): ...")).tools[0]
+        .input_schema
+        .to_value()
 }
 
 #[test]
@@ -14,15 +16,24 @@ fn annotations() {
         ("x", json!({})),
         ("x: 'List[bool]'", json!({"type": "array", "items": {"type": "boolean"}})),
         ("x: None | float", json!({"anyOf": [{"type": "number"}, none]})),
-        ("x: Optional[str] = Field(None, max_length=3)", json!({"anyOf": [{"type": "string", "maxLength": 3}, none], "default": null})),
+        (
+            "x: Optional[str] = Field(None, max_length=3)",
+            json!({"anyOf": [{"type": "string", "maxLength": 3}, none], "default": null}),
+        ),
         ("x: Literal['a']", json!({"type": "string", "const": "a"})),
         ("x: Literal[('a', 1)]", json!({"enum": ["a", 1]})),
         ("x: Dict[str, Any] = {}", json!({"type": "object", "additionalProperties": true, "default": {}})),
         ("x: Tuple[int, ...] = (1, 2)", json!({"type": "array", "items": {"type": "integer"}, "default": [1, 2]})),
-        ("x: Annotated[Annotated[int, Field(gt=1)], Field(lt=5)]", json!({"type": "integer", "exclusiveMinimum": 1, "exclusiveMaximum": 5})),
+        (
+            "x: Annotated[Annotated[int, Field(gt=1)], Field(lt=5)]",
+            json!({"type": "integer", "exclusiveMinimum": 1, "exclusiveMaximum": 5}),
+        ),
         ("x: Annotated[int, WithJsonSchema({'type': 'string'})]", json!({"type": "string"})),
         ("x: int | SkipJsonSchema[None] = 1", json!({"type": "integer", "default": 1})),
-        ("x: conlist(PositiveInt, min_length=1)", json!({"type": "array", "items": {"type": "integer", "exclusiveMinimum": 0}, "minItems": 1})),
+        (
+            "x: conlist(PositiveInt, min_length=1)",
+            json!({"type": "array", "items": {"type": "integer", "exclusiveMinimum": 0}, "minItems": 1}),
+        ),
     ] {
         assert_eq!(schema("", parameter)["properties"]["x"], expected, "{parameter}");
     }
@@ -48,9 +59,14 @@ fn docstrings_describe_parameters_in_three_styles() {
         "Parameters\n    ----------\n    a : int\n        First\n        line\n    b\n        Second\n\n    Returns\n    -------\n    a\n        Not this",
         ":param int a: First\n        line\n    :param b: Second\n    :returns: Not this",
     ] {
-        let code = format!("from pydantic import Field\n@mcp.tool\ndef t(a, b=Field(description='Own')):\n    '''Does.\n\n    {section}\n    '''");
+        let code = format!(
+            "from pydantic import Field\n@mcp.tool\ndef t(a, b=Field(description='Own')):\n    '''Does.\n\n    {section}\n    '''"
+        );
         let tool = &on_server(&code).tools[0];
-        assert_eq!(tool.input_schema.to_value()["properties"], json!({"a": {"description": "First\nline"}, "b": {"description": "Own"}}));
+        assert_eq!(
+            tool.input_schema.to_value()["properties"],
+            json!({"a": {"description": "First\nline"}, "b": {"description": "Own"}})
+        );
         assert_eq!(tool.description, format!("Does.\n\n{}", section.replace("\n    ", "\n")));
     }
 }

@@ -11,7 +11,11 @@ def t(a, b: Annotated[int, 'text']): ...
 @mcp.tool(description='last')
 def t(a, b: Annotated[int, 'text']): ...";
     for (class, description, properties) in [
-        ("mcp.server.fastmcp import FastMCP", "first", json!({"a": {"type": "string", "title": "A"}, "b": {"type": "integer", "title": "B"}})),
+        (
+            "mcp.server.fastmcp import FastMCP",
+            "first",
+            json!({"a": {"type": "string", "title": "A"}, "b": {"type": "integer", "title": "B"}}),
+        ),
         ("mcp.server import MCPServer", "first", json!({"a": {"type": "string"}, "b": {"type": "integer"}})),
         ("fastmcp import FastMCP", "last", json!({"a": {}, "b": {"type": "integer", "description": "text"}})),
     ] {
@@ -36,7 +40,10 @@ async def listed(context, parameters):
     return ListToolsResult(tools=[Tool(name='a', input_schema={'type': 'object'}, annotations=ToolAnnotations(read_only_hint=True))])
 Server('low', on_list_tools=listed)";
     let tool = &extract(&[("server.py", code)]).tools[0];
-    assert_eq!((tool.input_schema.to_value(), tool.annotations.read_only_hint), (json!({"type": "object"}), Some(true)));
+    assert_eq!(
+        (tool.input_schema.to_value(), tool.annotations.read_only_hint),
+        (json!({"type": "object"}), Some(true))
+    );
 }
 
 #[test]
