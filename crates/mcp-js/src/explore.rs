@@ -84,8 +84,8 @@ pub(crate) fn explore(repository: &Repository<'_>, sources: &dyn Sources, packag
 /// What all packages hold, without the servers that only repeat another's: a library whose tools a server adds, or a
 /// package that starts the server of another.
 pub(crate) fn without_repeats(mut findings: Vec<Findings>) -> (Vec<FoundServer>, Vec<Diagnostic>) {
-    findings.sort_by_key(|found| found.attempt);
-    let has_servers = findings.iter().any(|found| !found.servers.is_empty());
+    findings.sort_by_key(|found| (found.attempt.calls_exports(), found.attempt));
+
     let (mut seen, mut servers, mut diagnostics) = (FxHashSet::default(), Vec::new(), Vec::new());
     for mut found in findings {
         let key = |tool: &FoundTool| (tool.name.clone(), tool.location.path.clone());
@@ -96,10 +96,6 @@ pub(crate) fn without_repeats(mut findings: Vec<Findings>) -> (Vec<FoundServer>,
             repeated.len() < server.tools.len() && !(found.attempt.calls_exports() && lends_its_own)
         });
         seen.extend(found.servers.iter().flat_map(|server| &server.tools).map(key));
-        // A library for making servers has no tools of its own, so none is missing where it leaves their names open.
-        if has_servers && found.servers.is_empty() && found.attempt.calls_exports() {
-            found.diagnostics.retain(|diagnostic| diagnostic.code != sdk::UNKNOWN_TOOLS);
-        }
         servers.extend(found.servers);
         diagnostics.extend(found.diagnostics);
     }

@@ -9,6 +9,7 @@ mod node;
 mod objects;
 mod regex;
 mod searches;
+mod settings;
 mod strings;
 mod text_tags;
 
@@ -16,6 +17,8 @@ pub(crate) use arrays::{append, set_in_array};
 pub(crate) use compiled::{as_namespace, compiler_helper};
 pub(crate) use globals::global;
 pub(crate) use node::{ROOT, module_location, repository_path};
+
+pub(crate) use settings::{declare_options, option_default};
 
 use crate::eval::{Evaluator, Outcome};
 use crate::value::{Builtin, Invocation, Kind, Native, Value};

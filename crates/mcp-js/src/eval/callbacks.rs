@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Evaluator, Outcome};
 use crate::sdk;
 use crate::syntax::{FieldKind, Module};
-use crate::value::{Builtin, Closure, Condition, Id, Kind, Slot, Value};
+use crate::value::{Builtin, CALLER, Closure, Condition, Id, Kind, Slot, Value};
 
 /// How far into the objects that are handed over, or exported, functions are looked for.
 const SEARCH_DEPTH: usize = 3;
@@ -204,7 +204,7 @@ impl<'a> Evaluator<'a> {
             _ => (&[][..], None),
         };
         self.site = function.as_object().map_or(self.site, |function| self[function].site);
-        let arguments: Vec<_> = parameters.iter().map(|_| self.setting()).collect();
+        let arguments: Vec<_> = parameters.iter().map(|_| self.setting_from(CALLER)).collect();
         let arguments = self.keep_list(&arguments);
         let Some(class) = class else {
             // A factory may return the function that does the work.

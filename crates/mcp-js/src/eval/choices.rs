@@ -48,7 +48,12 @@ impl<'a> Evaluator<'a> {
         if value.leaves() <= if value.is_primitive() { MOST_PRIMITIVES } else { MOST_OBJECTS } {
             return value;
         }
-        self.usually(self.by_default(value))
+        // The assumptions are left aside: the value may be what a write keeps for the settings that they exclude.
+        let mut usual = value;
+        while let Value::Either(either) = usual {
+            usual = if self.conditions.stored_default(either.condition) { either.then } else { either.otherwise };
+        }
+        self.usually(usual)
     }
 
     /// `value` under the default settings, and something unknown under others.

@@ -160,6 +160,8 @@ impl<'a> Evaluator<'a> {
 
     /// The texts of `parts`, one after the other.
     pub(crate) fn concatenate(&mut self, parts: &[Value<'a>]) -> Outcome<'a> {
+        // No program means to spell `undefined`, so a setting that is put into a text is taken to be given.
+        let parts: &[_] = &parts.iter().map(|part| self.without_nullish(*part)).collect::<Vec<_>>();
         let mut choices = parts.iter().enumerate().filter(|(_, part)| matches!(part, Value::Either(_)));
         match (choices.next(), choices.next()) {
             (None, _) => self.concatenate_plain(parts),

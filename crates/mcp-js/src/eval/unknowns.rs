@@ -26,8 +26,12 @@ impl<'a> Evaluator<'a> {
 
     /// An unknown that is not given unless the user gives it.
     pub(crate) fn setting(&mut self) -> Value<'a> {
+        self.setting_from("")
+    }
+
+    pub(super) fn setting_from(&mut self, module: &'a str) -> Value<'a> {
         let unknown = self.fresh_unknown(false);
-        Value::Unknown(self.keep(unknown))
+        Value::Unknown(self.keep(Unknown { module, ..unknown }))
     }
 
     /// Something that is certainly there, such as a dependency or an instance of one of its classes.
@@ -50,7 +54,7 @@ impl<'a> Evaluator<'a> {
         Ok(Value::Unknown(self.keep(Unknown {
             site: cause.site,
             text,
-            module: "",
+            module: cause.module,
             name: "",
             defined: Condition::TRUE,
             truthy,
@@ -85,7 +89,9 @@ impl<'a> Evaluator<'a> {
                 return if key == "default" { Value::Unknown(owner) } else { this.export_of(module, key) };
             }
             let unknown = this.fresh_unknown(false);
-            Value::Unknown(this.keep(Unknown { module, name: key, ..unknown }))
+            let member = Value::Unknown(this.keep(Unknown { module, name: key, ..unknown }));
+            builtins::option_default(this, owner, key)
+                .map_or(member, |default| this.choose(unknown.defined, member, default))
         })
     }
 
@@ -110,6 +116,9 @@ impl<'a> Evaluator<'a> {
         arguments: &'a [Value<'a>],
     ) -> Outcome<'a> {
         if let Some(result) = sdk::call_on_unknown(self, callee, this, arguments)? {
+            return Ok(result);
+        }
+        if let Some(result) = builtins::declare_options(self, callee, arguments)? {
             return Ok(result);
         }
         if let Some(schema) = zod::call_on_unknown(self, callee.name, this, arguments)? {

@@ -39,9 +39,6 @@ const SDKS: &[Sdk] = &[
 /// The request that lists a server's tools.
 pub(crate) const LIST_METHOD: &str = "tools/list";
 
-/// The code of the diagnostic for tools whose names are not known.
-pub(crate) const UNKNOWN_TOOLS: &str = "unknown-tools";
-
 struct Sdk {
     /// Its packages, which are modelled even where the repository holds their source.
     packages: &'static [&'static str],

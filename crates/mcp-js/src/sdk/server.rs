@@ -4,7 +4,7 @@ use github_to_mcp_schema::Diagnostic;
 
 use super::schemas::Dialect;
 use crate::eval::{Evaluator, Outcome};
-use crate::value::{Condition, Id, Item, Native, Site, Value};
+use crate::value::{CALLER, Condition, Id, Item, Native, Site, Value};
 
 /// Where a server keeps its tools by name. Programs reach into it, so it is the official SDK's own.
 pub(super) const TOOLS: &str = "_registeredTools";
@@ -153,13 +153,14 @@ pub(super) fn add_tool<'a>(ev: &mut Evaluator<'a>, server: Value<'a>, name: Valu
 }
 
 pub(super) fn report_unknown_name<'a>(ev: &mut Evaluator<'a>, name: Value<'a>, site: Site<'a>) {
-    let site = if let Value::Unknown(unknown) = name { Some(unknown.site) } else { None }
-        .filter(|site| !site.path.is_empty())
-        .unwrap_or(site);
-    let diagnostic = Diagnostic::error(
-        super::UNKNOWN_TOOLS,
-        "some tools are left out: their names cannot be known without running this",
-    );
+    let site = match name {
+        // A library leaves the names to its caller, and has no tools of its own to miss.
+        Value::Unknown(unknown) if unknown.module == CALLER => return,
+        Value::Unknown(unknown) if !unknown.site.path.is_empty() => unknown.site,
+        _ => site,
+    };
+    let diagnostic =
+        Diagnostic::error("unknown-tools", "some tools are left out: their names cannot be known without running this");
     ev.diagnostics.insert(diagnostic.at(site.into()));
 }
 

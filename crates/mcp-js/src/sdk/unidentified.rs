@@ -5,7 +5,7 @@ use super::schemas::Dialect;
 use super::server::{self, TOOLS};
 use super::{Sdk, fastmcp, official};
 use crate::eval::{Evaluator, Outcome};
-use crate::value::{Invocation, Kind, Native, Unknown, Value};
+use crate::value::{CALLER, Invocation, Kind, Native, Unknown, Value};
 
 pub(super) const SDK: Sdk = Sdk {
     packages: &[],
@@ -54,7 +54,11 @@ pub(crate) fn call_on_unknown<'a>(
     let module = callee.module.to_lowercase();
     let is_mcp_package = module.contains("mcp") || module.contains("modelcontextprotocol") || module == "agents";
     if this.is_nullish()
-        || !(is_mcp_package || module.is_empty() || module.starts_with(['.', '#', '~']) || module.starts_with("@/"))
+        || !(is_mcp_package
+            || module.is_empty()
+            || module == CALLER
+            || module.starts_with(['.', '#', '~'])
+            || module.starts_with("@/"))
     {
         return Ok(None);
     }

@@ -148,7 +148,8 @@ impl<'a> Conditions<'a> {
         self.evaluate(condition, &mut effort, &|node| Some(node.by_default)) == Some(true)
     }
 
-    fn stored_default(&self, condition: Condition) -> bool {
+    /// Whether `condition` holds under the default settings, whatever is assumed.
+    pub(crate) fn stored_default(&self, condition: Condition) -> bool {
         self.nodes[condition.node()].by_default != condition.is_negated()
     }
 

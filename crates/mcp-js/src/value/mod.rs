@@ -37,6 +37,9 @@ pub(crate) enum Value<'a> {
 /// What the keys that no enumeration shows start with.
 pub(crate) const HIDDEN: &str = "@@";
 
+/// The [`Unknown::module`] of an argument that is made up for a callback or an export.
+pub(crate) const CALLER: &str = "@@caller";
+
 /// What stands for the unknown part of a text.
 pub(crate) const HOLE: &str = "…";
 

@@ -150,3 +150,20 @@ fn a_helper_that_branches_without_end_costs_no_tools() {
     );
     assert_eq!((names(&extraction), codes(&extraction)), (vec!["a".to_owned(), "b".to_owned()], vec![]));
 }
+
+#[test]
+fn an_option_has_the_default_that_is_declared_for_it() {
+    for options in [
+        "import yargs from 'yargs'; const { toolPrefix } = yargs(process.argv).option('tool-prefix', { default: 'x_' }).parseSync();",
+        "import { Command } from 'commander'; const { toolPrefix } = new Command().option('-p, --tool-prefix <p>', 'Prefix', 'x_').parse().opts();",
+        "import env from 'env-var'; const toolPrefix = env.get('PREFIX').default('x_').asString();",
+    ] {
+        lists(&format!("{options} server.tool(`${{toolPrefix}}a`, run);"), &["x_a"]);
+    }
+}
+
+#[test]
+fn a_variable_with_no_default_is_a_gap_in_a_text() {
+    let tool = only_tool(extract("server.tool('a', `Search ${process.env.SITE}`, run);"));
+    assert_eq!((tool.description.as_str(), tool.partial.len()), ("Search …", 1));
+}
