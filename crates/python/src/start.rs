@@ -1,6 +1,6 @@
 //! Starting a project in each way that a user might, and collecting its servers.
 
-use github_to_mcp_evaluation::FoundServer;
+use github_to_mcp_evaluation::{Budget, FoundServer};
 use github_to_mcp_schema::{Diagnostic, SourceFile};
 
 use crate::eval::{Eval, Evaluator, Stop, Supported};
@@ -8,7 +8,7 @@ use crate::modules::{self, EntryPoint, Project, Sources};
 use crate::providers;
 use crate::value::*;
 
-/// After this many starts have run out of budget, what is left of it goes to listing the tools.
+/// After this many starts have run out of budget, no more are tried.
 const MAX_EXHAUSTED_STARTS: usize = 4;
 
 pub(crate) fn servers_of(sources: &Sources<'_>, project: &Project) -> (Vec<FoundServer>, Vec<Diagnostic>) {
@@ -27,7 +27,7 @@ pub(crate) fn servers_of(sources: &Sources<'_>, project: &Project) -> (Vec<Found
     }
 
     let mut evaluator = starter.evaluator;
-    evaluator.budget.renew();
+    evaluator.budget = Budget::new(sources.input);
     let listings = (0..evaluator.server_count()).filter_map(|index| evaluator.listing(index)).collect();
     (
         providers::of(listings, project, declared_starts, &sources.input.scope),

@@ -138,9 +138,9 @@ fn call_pure(evaluator: &mut Evaluator<'_>, run: Native, arguments: Arguments) -
         Value::Either(_) => evaluator
             .each(&doubtful, &mut |evaluator, leaf| call_pure(evaluator, run, replaced(&arguments, &doubtful, &leaf))),
         // Text made from text with holes has holes; nothing else about it is known.
-        Value::Holed(text, origin) => match call_pure(evaluator, run, replaced(&arguments, &doubtful, &text.into()))? {
-            Value::Str(text) | Value::Holed(text, _) => Ok(Value::Holed(text, *origin)),
-            _ => Ok(evaluator.unknown_at(*origin)),
+        Value::Holed(text, cause) => match call_pure(evaluator, run, replaced(&arguments, &doubtful, &text.into()))? {
+            Value::Str(text) | Value::Holed(text, _) => Ok(Value::Holed(text, *cause)),
+            _ => Ok(evaluator.unknown_from(&doubtful)),
         },
         _ => Ok(evaluator.unknown_from(&doubtful)),
     }

@@ -65,7 +65,6 @@ pub(super) const MODELS: &[Model] = &[
         ],
     },
     Model { owners: "anyio trio", members: &[("run to_thread.run_sync", Raw(run_first))] },
-    Model { owners: "threading.Thread", members: &[("__init__", Raw(keep_keywords))] },
     Model {
         owners: "uvicorn",
         members: &[(

@@ -127,6 +127,7 @@ impl Evaluator<'_> {
         let yielded = body.yields.then(|| self.heap.sequence(Vec::new()));
         let frame =
             Frame { aside_since, receiver: arguments.at(0), yielded, stops_at_yield, ..Frame::new(&self.heap, scope) };
+        let captures = self.captures;
         self.running.push((id, self.assumption_count()));
         let result = self.in_frame(frame, |this| {
             this.at = this.heap[id].origin;
@@ -135,6 +136,9 @@ impl Evaluator<'_> {
             Ok(yielded.map_or_else(|| this.either(falls_through, Value::None, result), Value::List))
         });
         self.running.pop();
+        if self.captures == captures {
+            self.heap.release(self.heap[scope].variables);
+        }
         let result = result?;
         self.review(id, start, &result);
         if is_cached {

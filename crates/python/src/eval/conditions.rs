@@ -3,18 +3,17 @@
 //! Both arms of such a test run, one after the other, each under the assumption that it was taken. A write to
 //! something older than an assumption does not replace the old value: it stores an [`Either`] of the two. So a tool
 //! that only one arm registers ends up as "either this tool or nothing", and that makes it conditional.
-//!
-//! A setting is an `Either` of its default and an unknown value, whose condition holds by default.
 
 use rustc_hash::FxHashMap;
 
 use super::{Eval, Evaluator, Stop};
 use crate::value::*;
 
-/// The most values that one [`Either`] tells apart.
-const MAX_LEAVES: usize = 48;
 /// The innermost assumptions of a write are kept apart, so that `if` and `else` cancel out. Outer ones become one.
 const SEPARATE_ASSUMPTIONS: usize = 3;
+
+/// How many parts of a condition are looked at for one question.
+const EFFORT: usize = 32;
 
 #[derive(Default)]
 pub(super) struct State {
@@ -25,49 +24,13 @@ pub(super) struct State {
 struct Assumption {
     claim: Claim,
     since: Moment,
-    /// Conjunctions that hold for as long as this does.
+    /// What follows from this and the assumptions before it.
     implied: Vec<Claim>,
 }
 
 impl Evaluator<'_> {
     pub(crate) fn condition(&mut self, origin: Origin, default: Option<bool>) -> Claim {
-        Claim { condition: self.heap.add(Condition { origin, default, assumed: None }), holds: true }
-    }
-
-    pub(crate) fn unknown(&mut self) -> Value {
-        self.unknown_at(self.at)
-    }
-
-    pub(crate) fn unknown_at(&mut self, origin: Origin) -> Value {
-        Value::Unknown(self.condition(origin, None).condition)
-    }
-
-    /// An unknown value that has the same cause as `cause`.
-    pub(crate) fn unknown_from(&mut self, cause: &Value) -> Value {
-        self.unknown_at(self.origin(cause))
-    }
-
-    /// A value that is `default` unless the user sets it.
-    pub(crate) fn setting(&mut self, default: Value) -> Value {
-        let (is_default, other) = (self.condition(self.at, Some(true)), self.unknown());
-        self.either(Truth::Depends(is_default), default, other)
-    }
-
-    /// An item that may or may not be there.
-    pub(crate) fn perhaps(&mut self, item: Value) -> Value {
-        let is_there = self.condition(self.origin(&item), None);
-        self.either(Truth::Depends(is_there), item, Value::Absent)
-    }
-
-    /// Where a value, or the doubt about it, comes from.
-    pub(crate) fn origin(&self, value: &Value) -> Origin {
-        match value {
-            Value::Unknown(condition) => self.heap[*condition].origin,
-            Value::Either(id) => self.heap[self.heap[*id].condition].origin,
-            Value::Holed(_, origin) => *origin,
-            Value::Object(id) => self.heap[*id].origin,
-            _ => self.at,
-        }
+        Claim { condition: self.heap.add(Condition { origin, default, assumed: None, parts: None }), holds: true }
     }
 
     /// `truth` under the present assumptions.
@@ -76,9 +39,22 @@ impl Evaluator<'_> {
         self.heap[claim.condition].assumed.map_or(truth, |assumed| Truth::Known(assumed == claim.holds))
     }
 
-    /// `truth` under the default settings.
+    /// `truth` under the present assumptions, with every other setting at its default.
     pub(crate) fn by_default(&self, truth: Truth) -> Option<bool> {
-        self.default_truth(self.refined(truth))
+        self.weigh(truth, &mut if self.assumption_count() == 0 { 0 } else { EFFORT })
+    }
+
+    fn weigh(&self, truth: Truth, effort: &mut usize) -> Option<bool> {
+        let Truth::Depends(claim) = self.refined(truth) else { return self.default_truth(self.refined(truth)) };
+        let Some((test, yes, no)) = self.heap[claim.condition].parts.filter(|_| *effort > 0) else {
+            return self.default_truth(truth);
+        };
+        *effort -= 1;
+        let holds = match self.weigh(Truth::Depends(Claim { condition: test, holds: true }), effort) {
+            Some(test) => self.weigh(if test { yes } else { no }, effort),
+            None => self.weigh(yes, effort).filter(|&yes| Some(yes) == self.weigh(no, effort)),
+        };
+        holds.map(|holds| holds == claim.holds)
     }
 
     /// `truth` under the default settings, whatever is assumed.
@@ -118,6 +94,7 @@ impl Evaluator<'_> {
         };
         let derived = self.condition(self.heap[claim.condition].origin, default);
         self.conditions.derived.insert((claim.condition, yes, no), derived.condition);
+        self.heap[derived.condition].parts = Some((claim.condition, yes, no));
         self.heap.unpaid += 64;
         Truth::Depends(derived)
     }
@@ -128,150 +105,6 @@ impl Evaluator<'_> {
 
     pub(crate) fn any(&mut self, first: Truth, second: Truth) -> Truth {
         self.select(first, Truth::TRUE, second)
-    }
-
-    /// The value `yes if test else no`.
-    pub(crate) fn either(&mut self, test: Truth, yes: Value, no: Value) -> Value {
-        let (condition, yes, no) = match test {
-            Truth::Known(known) => return if known { yes } else { no },
-            Truth::Depends(Claim { condition, holds: true }) => (condition, yes, no),
-            Truth::Depends(Claim { condition, holds: false }) => (condition, no, yes),
-        };
-        let (yes, no) = (self.arms(&yes, condition).0, self.arms(&no, condition).1);
-        if yes == no || matches!((&yes, &no), (Value::Unknown(_), Value::Unknown(_))) {
-            return yes;
-        }
-        let (leaves, may_be_absent) =
-            (self.leaf_count(&yes) + self.leaf_count(&no), self.may_be_absent(&yes) || self.may_be_absent(&no));
-        let either = Value::Either(self.heap.add(Either { condition, yes, no, leaves, may_be_absent }));
-        if leaves <= MAX_LEAVES {
-            return either;
-        }
-        let default = self.default_leaf(&either).map(|leaf| !leaf.is_absent());
-        let (is_kept, kept) = (self.condition(self.heap[condition].origin, default), self.likeliest(&either));
-        let rest = if may_be_absent { Value::Absent } else { self.unknown_from(&either) };
-        self.either(Truth::Depends(is_kept), kept, rest)
-    }
-
-    /// What `value` is if `condition` holds, and if it does not.
-    fn arms(&self, value: &Value, condition: ConditionId) -> (Value, Value) {
-        match value {
-            Value::Either(id) if self.heap[*id].condition == condition => {
-                (self.heap[*id].yes.clone(), self.heap[*id].no.clone())
-            }
-            _ => (value.clone(), value.clone()),
-        }
-    }
-
-    pub(crate) fn leaf_count(&self, value: &Value) -> usize {
-        if let Value::Either(id) = value { self.heap[*id].leaves } else { 1 }
-    }
-
-    pub(crate) fn may_be_absent(&self, value: &Value) -> bool {
-        if let Value::Either(id) = value { self.heap[*id].may_be_absent } else { value.is_absent() }
-    }
-
-    /// Goes down through every [`Either`] whose condition `decide` settles.
-    fn follow(&self, value: &Value, decide: impl Fn(&Condition) -> Option<bool>) -> Value {
-        let mut value = value;
-        while let Value::Either(id) = value {
-            let either = &self.heap[*id];
-            let Some(holds) = decide(&self.heap[either.condition]) else { break };
-            value = if holds { &either.yes } else { &either.no };
-        }
-        value.clone()
-    }
-
-    /// `value` under the present assumptions.
-    pub(crate) fn resolved(&self, value: &Value) -> Value {
-        self.follow(value, |condition| condition.assumed)
-    }
-
-    /// `value` under the default settings. It is still an [`Either`] where they do not decide.
-    pub(crate) fn under_defaults(&self, value: &Value) -> Value {
-        self.follow(value, |condition| condition.assumed.or(condition.default))
-    }
-
-    fn default_leaf(&self, value: &Value) -> Option<Value> {
-        Some(self.under_defaults(value)).filter(|leaf| !matches!(leaf, Value::Either(_)))
-    }
-
-    /// `value` under the default settings, unknown where they do not decide.
-    pub(crate) fn settled(&mut self, value: &Value) -> Value {
-        self.default_leaf(value).unwrap_or_else(|| self.unknown_from(&self.under_defaults(value)))
-    }
-
-    /// Every value that `value` may be, the default first.
-    pub(crate) fn leaves(&self, value: &Value) -> Vec<Value> {
-        let (mut leaves, mut waiting) = (Vec::new(), vec![value.clone()]);
-        while let Some(value) = waiting.pop() {
-            match self.resolved(&value) {
-                Value::Either(id) => {
-                    let Either { condition, yes, no, .. } = self.heap[id].clone();
-                    waiting.extend(if self.heap[condition].default == Some(false) { [yes, no] } else { [no, yes] });
-                }
-                leaf => leaves.push(leaf),
-            }
-        }
-        leaves
-    }
-
-    /// The value to go on with where only one will do: the default, unless that is nothing.
-    pub(crate) fn likeliest(&self, value: &Value) -> Value {
-        let rank = |leaf: &Value| match leaf {
-            Value::Absent => 3,
-            Value::Unknown(_) => 2,
-            Value::None => 1,
-            _ => 0,
-        };
-        if let Value::Either(_) = value {
-            self.leaves(value).into_iter().min_by_key(rank).unwrap_or_default()
-        } else {
-            value.clone()
-        }
-    }
-
-    /// Applies `test` to every value that `value` may be.
-    pub(crate) fn test_leaves(&mut self, value: &Value, test: &mut dyn FnMut(&mut Self, &Value) -> Truth) -> Truth {
-        let truth = match self.resolved(value) {
-            Value::Either(id) => {
-                let Either { condition, yes, no, .. } = self.heap[id].clone();
-                let (yes, no) = (self.test_leaves(&yes, test), self.test_leaves(&no, test));
-                self.select(Truth::Depends(Claim { condition, holds: true }), yes, no)
-            }
-            leaf => test(self, &leaf),
-        };
-        self.refined(truth)
-    }
-
-    pub(crate) fn presence(&mut self, value: &Value) -> Truth {
-        if self.may_be_absent(value) {
-            self.test_leaves(value, &mut |_, leaf| Truth::Known(!leaf.is_absent()))
-        } else {
-            Truth::TRUE
-        }
-    }
-
-    /// `value`, given that it is there.
-    pub(crate) fn present(&mut self, value: &Value) -> Value {
-        match self.resolved(value) {
-            Value::Either(id) if self.heap[id].may_be_absent => {
-                let Either { condition, yes, no, .. } = self.heap[id].clone();
-                let (yes, no) = (self.present(&yes), self.present(&no));
-                self.either(Truth::Depends(Claim { condition, holds: true }), yes.clone().or(no.clone()), no.or(yes))
-            }
-            value => value,
-        }
-    }
-
-    /// `value`, with `fallback` wherever it is absent.
-    pub(crate) fn or_else(&mut self, value: &Value, fallback: Value) -> Value {
-        let (is_there, value) = (self.presence(value), self.present(value));
-        self.either(is_there, value, fallback)
-    }
-
-    pub(crate) fn boolean(&mut self, truth: Truth) -> Value {
-        self.either(truth, true.into(), false.into())
     }
 
     pub(crate) fn assumption_count(&self) -> usize {
@@ -291,13 +124,36 @@ impl Evaluator<'_> {
         assumptions.flat_map(|assumption| assumption.implied.iter().copied().chain([assumption.claim])).collect()
     }
 
-    /// Assumes `claim`, unless its condition is already decided.
+    /// Assumes `claim` and what plainly follows from it, unless its condition is already decided.
     pub(crate) fn assume(&mut self, claim: Claim) {
-        if self.heap[claim.condition].assumed.is_none() {
-            self.heap[claim.condition].assumed = Some(claim.holds);
-            self.heap.now += 1;
-            self.conditions.assumptions.push(Assumption { claim, since: self.heap.now, implied: Vec::new() });
+        if self.heap[claim.condition].assumed.is_some() {
+            return;
         }
+        self.heap[claim.condition].assumed = Some(claim.holds);
+        let (mut implied, mut waiting) = (Vec::new(), self.consequences(claim));
+        while let Some(next) = waiting.pop().filter(|_| implied.len() < EFFORT) {
+            if self.heap[next.condition].assumed.is_none() {
+                self.heap[next.condition].assumed = Some(next.holds);
+                implied.push(next);
+                waiting.extend(self.consequences(next));
+            }
+        }
+        self.heap.now += 1;
+        self.conditions.assumptions.push(Assumption { claim, since: self.heap.now, implied });
+    }
+
+    /// If one arm of a condition contradicts `claim`, the other arm was taken.
+    fn consequences(&self, claim: Claim) -> Vec<Claim> {
+        let Some((test, yes, no)) = self.heap[claim.condition].parts else { return Vec::new() };
+        let contradiction = Truth::Known(!claim.holds);
+        let (holds, taken) = match (self.refined(yes), self.refined(no)) {
+            (taken, other) if other == contradiction => (true, taken),
+            (other, taken) if other == contradiction => (false, taken),
+            _ => return Vec::new(),
+        };
+        let arm =
+            if let Truth::Depends(arm) = taken { Some(if claim.holds { arm } else { arm.negated() }) } else { None };
+        arm.into_iter().chain([Claim { condition: test, holds }]).collect()
     }
 
     /// Keeps only the first `count` assumptions.
@@ -379,39 +235,15 @@ impl Evaluator<'_> {
     /// Notes that `claim` leads to an exception, so the settings that count are the other ones.
     pub(super) fn rule_out(&mut self, claim: Claim) {
         if self.frame.caught.is_empty() {
-            self.heap[claim.condition].default = Some(!claim.holds);
+            let condition = &mut self.heap[claim.condition];
+            if condition.default != Some(!claim.holds) {
+                (condition.default, condition.parts) = (Some(!claim.holds), None);
+            }
         }
     }
 
     /// Runs `work` if `test` may hold.
     pub(crate) fn when(&mut self, test: Truth, mut work: impl FnMut(&mut Self) -> Eval<()>) -> Eval<()> {
         self.branch(test, |this, holds| if holds { work(this) } else { Ok(()) }, |_, _, (), ()| ())
-    }
-
-    /// Applies `operation` to every value that `value` may be, each under its own assumptions.
-    pub(crate) fn each(&mut self, value: &Value, operation: &mut dyn FnMut(&mut Self, Value) -> Eval) -> Eval {
-        match self.resolved(value) {
-            Value::Either(id) => {
-                let Either { condition, yes, no, .. } = self.heap[id].clone();
-                let test = Truth::Depends(Claim { condition, holds: true });
-                let arm = |this: &mut Self, holds| this.each(if holds { &yes } else { &no }, operation);
-                github_to_mcp_evaluation::with_stack(|| self.branch(test, arm, Self::either))
-            }
-            leaf => {
-                let result = operation(self, leaf);
-                self.recover(result)
-            }
-        }
-    }
-
-    /// Like [`each`](Self::each), for an operation that fails on `None`: settings that lead there do not count.
-    pub(crate) fn each_object(&mut self, value: &Value, operation: &mut dyn FnMut(&mut Self, Value) -> Eval) -> Eval {
-        let result = self.each(value, &mut |this, leaf| match leaf {
-            Value::None | Value::Absent => Ok(Value::Absent),
-            Value::Unknown(_) => Ok(this.unknown_from(&leaf)),
-            leaf => operation(this, leaf),
-        })?;
-        let result = self.present(&result);
-        Ok(if result.is_absent() { self.unknown() } else { result })
     }
 }

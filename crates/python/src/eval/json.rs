@@ -19,7 +19,7 @@ impl Evaluator<'_> {
     }
 
     fn json_at(&mut self, value: &Value, depth: usize) -> Eval<PartialJson> {
-        self.heap.unpaid += 4 * size_of::<PartialJson>();
+        self.heap.unpaid += 2 * size_of::<PartialJson>();
         self.step(1)?;
         if depth > MAX_DEPTH.min(self.sources.input.limits.nesting) {
             self.report_limit(Exhausted::Nesting);

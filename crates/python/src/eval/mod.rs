@@ -5,6 +5,7 @@
 
 mod attributes;
 mod calls;
+mod choices;
 mod classes;
 mod collections;
 mod conditions;
@@ -115,6 +116,8 @@ pub(crate) struct Evaluator<'a> {
     /// How often the program has called something that is not modelled.
     pub(crate) outside_calls: usize,
     pub(crate) relevance: relevance::State,
+    /// How often something has kept hold of a scope, which may then outlive its call.
+    captures: usize,
     frame: Frame,
     files: IndexSet<Text>,
     modules: FxHashMap<Module, Value>,
@@ -141,6 +144,7 @@ impl<'a> Evaluator<'a> {
             at: Origin::default(),
             classes: Vec::new(),
             outside_calls: 0,
+            captures: 0,
             relevance: relevance::State::default(),
             files: IndexSet::from([Text::from(project)]),
             modules: FxHashMap::default(),
@@ -152,7 +156,7 @@ impl<'a> Evaluator<'a> {
 
     /// Pays for `count` steps, and for the memory taken since the last one.
     pub(crate) fn step(&mut self, count: usize) -> Eval<()> {
-        self.budget.allocate(1, std::mem::take(&mut self.heap.unpaid))?;
+        self.budget.allocate(1, self.heap.take_growth())?;
         Ok(self.budget.step(count)?)
     }
 
@@ -227,6 +231,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn object(&mut self, kind: Kind) -> Value {
+        self.captures += usize::from(matches!(kind, Kind::Function(_) | Kind::Annotation(..)));
         let attributes = self.heap.dict();
         self.object_with(kind, attributes)
     }

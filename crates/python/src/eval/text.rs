@@ -50,9 +50,9 @@ impl TextBuilder {
             },
             Value::Str(text) if as_repr => self.push_str(&quoted(&text)),
             Value::Str(text) => self.push_str(&text),
-            Value::Holed(text, origin) => {
+            Value::Holed(text, cause) => {
                 self.push_str(&text);
-                self.hole.get_or_insert(origin);
+                self.hole.get_or_insert(evaluator.heap[cause].origin);
             }
             Value::None => self.push_str("None"),
             Value::Bool(flag) => self.push_str(if flag { "True" } else { "False" }),
@@ -113,7 +113,7 @@ impl TextBuilder {
     pub(crate) fn finish(self, evaluator: &mut Evaluator<'_>) -> Eval {
         Ok(match (self.hole, evaluator.text(self.text)?) {
             (Some(origin), Value::Str(text)) if *text == *HOLE => evaluator.unknown_at(origin),
-            (Some(origin), Value::Str(text)) => Value::Holed(text, origin),
+            (Some(origin), Value::Str(text)) => Value::Holed(text, evaluator.condition(origin, None).condition),
             (_, text) => evaluator.varying(text, self.varies),
         })
     }

@@ -3,6 +3,9 @@ use crate::builtins;
 use crate::syntax::{ExprKind, Fragment, StatementKind, Text};
 use crate::value::*;
 
+/// The hidden attribute that holds the value of an annotation.
+const EVALUATED: &str = "_<evaluated>";
+
 impl Evaluator<'_> {
     pub(super) fn child_scope(&mut self, parent: ScopeId) -> ScopeId {
         let variables = self.heap.dict();
@@ -67,13 +70,21 @@ impl Evaluator<'_> {
                 self.deeper(|this| this.attribute(&module, &name))
             }
             (&Value::Object(id), Some(Kind::Annotation(expression, scope))) => {
+                if let Some(known) = self.own(&value, EVALUATED).given() {
+                    return Ok(known);
+                }
                 let (expression, frame) = (expression.clone(), Frame::new(&self.heap, *scope));
-                self.in_frame(frame, |this| {
+                let evaluated = self.in_frame(frame, |this| {
                     this.at = this.heap[id].origin;
                     let annotation = this.expression(&expression)?;
                     let annotation = this.forward_reference(annotation);
                     this.forced(annotation)
-                })
+                })?;
+                // A name in it may be defined later, so an unknown result is not kept.
+                if !matches!(evaluated, Value::Unknown(_)) {
+                    self.heap.put(self.heap[id].attributes, EVALUATED, evaluated.clone());
+                }
+                Ok(evaluated)
             }
             _ => Ok(value),
         }
@@ -101,6 +112,7 @@ impl Evaluator<'_> {
 
     /// Forces every value of `dict`, before the program gets to see it.
     pub(crate) fn force_all(&mut self, dict: DictId) -> Eval {
+        self.captures += 1;
         for entry in self.entries(dict)? {
             let forced = self.forced(entry.value.clone())?;
             if forced != entry.value {

@@ -24,12 +24,12 @@ const BOUNDS: [(&str, &str); 5] = [
 ];
 
 /// An annotation and a default, taken apart.
-pub(crate) struct Field {
-    pub(crate) bare_type: Value,
+pub(super) struct Field {
+    pub(super) bare_type: Value,
     /// The arguments of every `Field()`, merged.
-    pub(crate) options: DictId,
+    pub(super) options: DictId,
     /// The other metadata, and the qualifiers.
-    pub(crate) marks: Vec<Value>,
+    marks: Vec<Value>,
 }
 
 impl Field {
@@ -48,8 +48,8 @@ impl Field {
 }
 
 impl Evaluator<'_> {
-    /// With `text_describes`, the string in `Annotated[T, "text"]` is a description.
-    pub(crate) fn field(&mut self, annotation: &Value, default: &Value, text_describes: bool) -> Eval<Field> {
+    /// The type inside an annotation, and the metadata and qualifiers around it.
+    pub(crate) fn peeled(&mut self, annotation: &Value) -> Eval<(Value, Vec<Value>)> {
         let (mut bare_type, mut metadata) = (annotation.clone(), Vec::new());
         loop {
             self.step(1)?;
@@ -66,6 +66,12 @@ impl Evaluator<'_> {
             self.check_size(metadata.len() * 256)?;
             bare_type = parts.swap_remove(0);
         }
+        Ok((bare_type, metadata))
+    }
+
+    /// With `text_describes`, the string in `Annotated[T, "text"]` is a description.
+    pub(super) fn field(&mut self, annotation: &Value, default: &Value, text_describes: bool) -> Eval<Field> {
+        let (bare_type, metadata) = self.peeled(annotation)?;
         let (options, mut marks) = (self.heap.dict(), Vec::new());
         if let ([text], true) = (&metadata[..], text_describes)
             && matches!(self.likeliest(text), Value::Str(_) | Value::Holed(..))

@@ -63,10 +63,8 @@ impl Evaluator<'_> {
             return Ok(None);
         }
         let mut entries = self.entries(self.heap.attributes(instance).supported()?)?;
-        entries.retain(|entry| {
-            !entry.key.as_str().is_some_and(|name| name.starts_with('_'))
-                && !(without_none && entry.value == Value::None)
-        });
+        entries.retain(|entry| !entry.key.as_str().is_some_and(|name| name.starts_with('_')));
+        entries.retain(|entry| !without_none || entry.value != Value::None);
         Ok(Some(self.heap.dict_of(entries.into_iter().map(|entry| (entry.key, entry.value)))))
     }
 

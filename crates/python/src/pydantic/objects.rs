@@ -96,6 +96,7 @@ impl Writer<'_, '_> {
         if is_required.unwrap_or(!has_default && field.option(self.evaluator, "default_factory").is_none()) {
             properties.required.push(Value::Str(name));
         }
+        self.evaluator.heap.release(field.options);
         Ok(())
     }
 
@@ -165,11 +166,9 @@ impl Writer<'_, '_> {
                     .is_none_or(|name| crate::builtins::has_unmodelled_members(name, "") && !is_typed_dict)
         };
         let has_foreign_base = self.evaluator.lineage(class).iter().any(is_foreign);
-        if !is_typed_dict
-            && !self.evaluator.is_model(class)
-            && !self.evaluator.is_dataclass(class)
-            && !(has_foreign_base && !fields.is_empty())
-        {
+        let has_fields = is_typed_dict || self.evaluator.is_model(class) || self.evaluator.is_dataclass(class);
+        let may_be_model = has_foreign_base && !fields.is_empty();
+        if !has_fields && !may_be_model {
             return Err(Stop::Unsupported);
         }
         let (mut properties, alias_generator) = (self.no_properties(), self.configured(class, "alias_generator"));

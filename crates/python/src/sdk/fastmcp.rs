@@ -210,7 +210,7 @@ fn provide_files(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
 /// A server whose tools come from an API or from another server, at run time.
 fn generated(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
     let message = format!("the tools that `{}` makes at run time are not listed", arguments.method());
-    evaluator.diagnose(Diagnostic::warning("generated-tools", message), evaluator.at);
+    evaluator.diagnose(Diagnostic::error("generated-tools", message), evaluator.at);
     let keywords =
         vec![("name".into(), arguments.keyword("name")), ("instructions".into(), arguments.keyword("instructions"))];
     evaluator.call(&Value::external("fastmcp.FastMCP"), &Arguments { keywords, ..Arguments::default() })

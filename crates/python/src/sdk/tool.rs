@@ -190,14 +190,14 @@ impl Evaluator<'_> {
     }
 
     fn is_injected(&mut self, parameter: &Parameter) -> Eval<bool> {
-        let field = self.field(&parameter.annotation, &Value::Absent, false)?;
-        let is_marked = field.marks.iter().chain([&parameter.default]).any(|mark| self.is_instance(mark, INJECTED));
+        let (bare_type, metadata) = self.peeled(&parameter.annotation)?;
+        let is_marked = metadata.iter().chain([&parameter.default]).any(|mark| self.is_instance(mark, INJECTED));
         let members = self
-            .generic(&field.bare_type)
+            .generic(&bare_type)
             .filter(|(origin, _)| origin.is_external("typing.Union"))
             .map(|(_, members)| members);
-        for member in members.unwrap_or_else(|| vec![field.bare_type]) {
-            let member = self.field(&member, &Value::Absent, false)?.bare_type;
+        for member in members.unwrap_or_else(|| vec![bare_type]) {
+            let member = self.peeled(&member)?.0;
             let class = self.generic(&member).map_or(member, |(origin, _)| origin);
             // A context is often imported for type checkers only, or through a library that is not there to read.
             let is_unread_context = matches!(&*parameter.name, "ctx" | "context")

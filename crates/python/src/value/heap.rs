@@ -51,6 +51,7 @@ macro_rules! heap {
             pub(crate) now: Moment,
             /// Bytes taken since the budget was last charged.
             pub(crate) unpaid: usize,
+            freed: usize,
         }
 
         $(
@@ -143,6 +144,18 @@ impl Heap {
     pub(crate) fn copy(&mut self, dict: DictId) -> DictId {
         self.unpaid += self[dict].entries.len() * Self::ENTRY_BYTES;
         self.add(Dict { born: self.now, ..self[dict].clone() })
+    }
+
+    /// Empties a dict that nothing will read again.
+    pub(crate) fn release(&mut self, dict: DictId) {
+        self.freed += std::mem::take(&mut self[dict].entries).len() * Self::ENTRY_BYTES;
+    }
+
+    /// The bytes taken since this was last asked, less those that were freed.
+    pub(crate) fn take_growth(&mut self) -> usize {
+        let reused = self.unpaid.min(self.freed);
+        self.freed -= reused;
+        std::mem::take(&mut self.unpaid) - reused
     }
 
     pub(crate) fn get(&self, dict: DictId, name: &str) -> Value {

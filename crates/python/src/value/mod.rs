@@ -39,8 +39,8 @@ pub(crate) enum Value {
     External(Text),
     /// Any value. The condition is its truth.
     Unknown(ConditionId),
-    /// A string with holes where unknown text belongs.
-    Holed(Text, Origin),
+    /// A string with holes where unknown text belongs. The condition says where that comes from.
+    Holed(Text, ConditionId),
     /// One of two values, depending on a condition.
     Either(EitherId),
 }
@@ -149,6 +149,8 @@ pub(crate) struct Condition {
     pub(crate) default: Option<bool>,
     /// Its truth in the arm that is being evaluated.
     pub(crate) assumed: Option<bool>,
+    /// For one that is made of others, the three parts of `yes if test else no`.
+    pub(crate) parts: Option<(ConditionId, Truth, Truth)>,
 }
 
 /// The claim that a condition has a certain truth.

@@ -92,3 +92,22 @@ fn unknown_names_make_the_extraction_incomplete() {
     assert_eq!((names(&extraction), codes(&extraction)), (vec!["known".to_owned()], vec!["unknown-tools"]));
     assert!(!extraction.is_complete());
 }
+
+#[test]
+fn a_change_made_only_when_a_tool_is_listed_always_shows() {
+    let extraction = on_server(
+        "
+import lib
+class Filtered(FastMCP):
+    async def list_tools(self):
+        for tool in await super().list_tools():
+            if lib.hides(tool) or os.getenv('X'): continue
+            if not lib.allows(tool): continue
+            tool.parameters['properties']['a']['minimum'] = 1
+            yield tool
+@Filtered().tool
+def t(a): ...",
+    );
+    assert_eq!((names(&extraction), codes(&extraction)), (vec!["t?".to_owned()], vec!["conditional-tool"]));
+    assert_eq!(extraction.tools[0].input_schema.to_value()["properties"]["a"]["minimum"], 1);
+}
