@@ -16,6 +16,13 @@ pub(super) struct Assumption {
     mark: usize,
 }
 
+impl Assumption {
+    /// Whether it is a guard that was there before `object`.
+    pub(super) fn is_older_than(&self, object: Id) -> bool {
+        self.guards_from.is_some_and(|first| first <= object)
+    }
+}
+
 /// A jump that has been taken under `condition`, and has not yet reached its target.
 #[derive(Clone, Copy)]
 pub(super) struct Exit<'a> {
@@ -50,7 +57,7 @@ impl<'a> Evaluator<'a> {
 
     /// The condition under which a write to `object` happens now: the guards that are younger than it.
     pub(crate) fn guard_since(&mut self, object: Id) -> Condition {
-        let is_older = |assumption: &Assumption| assumption.guards_from.is_some_and(|first| first <= object);
+        let is_older = |assumption: &Assumption| assumption.is_older_than(object);
         let start = self.assumptions.iter().rposition(is_older).map_or(0, |index| index + 1);
         self.owe_steps((self.assumptions.len() - start) / 2);
         let guards = self.assumptions[start..].iter().filter(|assumption| assumption.guards_from.is_some());

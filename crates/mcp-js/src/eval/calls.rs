@@ -1,4 +1,5 @@
 use super::{Evaluator, Frame, Outcome, Stop};
+use crate::sdk;
 use crate::syntax::{Call, Declaration, Expr, FunctionKind, Member};
 use crate::value::{Closure, Id, Invocation, Item, Kind, Value};
 
@@ -114,14 +115,7 @@ impl<'a> Evaluator<'a> {
 
     pub(crate) fn call(&mut self, callee: Value<'a>, this: Value<'a>, arguments: &'a [Value<'a>]) -> Outcome<'a> {
         match (callee, self.kind(callee)) {
-            (_, Some(&Kind::Function(closure))) => self.call_closure(closure, arguments, |evaluator, scope| {
-                if closure.function.sees_itself {
-                    evaluator.define(scope, closure.function.name, callee);
-                }
-                if closure.function.kind != FunctionKind::Arrow {
-                    evaluator.define(scope, "this", this);
-                }
-            }),
+            (_, Some(&Kind::Function(closure))) => self.call_function(callee, closure, this, arguments),
             // A compiled subclass calls its parent as a function.
             (_, Some(Kind::Class(_))) => self.initialise(callee, this, arguments),
             (Value::Builtin(builtin), _) => {
@@ -139,17 +133,30 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Runs a function's body, after `prepare` has added to its scope.
-    pub(super) fn call_closure(
+    fn call_function(
         &mut self,
+        callee: Value<'a>,
         closure: Closure<'a>,
+        this: Value<'a>,
         arguments: &'a [Value<'a>],
-        prepare: impl FnOnce(&mut Self, Id),
     ) -> Outcome<'a> {
-        self.enter_closure(closure, arguments, prepare, |_| Ok(()))
+        let prepare = |evaluator: &mut Self, scope| {
+            if closure.function.sees_itself {
+                evaluator.define(scope, closure.function.name, callee);
+            }
+            if closure.function.kind != FunctionKind::Arrow {
+                evaluator.define(scope, "this", this);
+            }
+        };
+        let call = |evaluator: &mut Self| evaluator.enter_closure(closure, arguments, prepare, |_| Ok(()));
+        if arguments.is_empty() && this.is_nullish() {
+            sdk::once_for_each_factory(self, callee, call)
+        } else {
+            call(self)
+        }
     }
 
-    /// Like [`call_closure`](Self::call_closure), with a `prologue` that runs once the parameters are bound.
+    /// Runs a function's body. `prepare` adds to its scope, and `prologue` runs once the parameters are bound.
     pub(super) fn enter_closure(
         &mut self,
         closure @ Closure { function, scope, module }: Closure<'a>,
@@ -157,7 +164,7 @@ impl<'a> Evaluator<'a> {
         prepare: impl FnOnce(&mut Self, Id),
         prologue: impl FnOnce(&mut Self) -> Outcome<'a, ()>,
     ) -> Outcome<'a> {
-        let scope = self.allocate(Kind::Plain, Some(scope));
+        let (scope, closures) = (self.allocate(Kind::Plain, Some(scope)), self.closures_made);
         prepare(self, scope);
         if function.uses_arguments {
             let list = self.array_of(arguments.iter().copied())?;
@@ -175,6 +182,7 @@ impl<'a> Evaluator<'a> {
         let frame = Frame { module: Some(module), scope, function_scope: scope, yielded };
         let run = |this: &mut Self| this.nested(|this| this.in_frame(frame, |this| this.returning(body)));
         let result = self.supervise(closure, arguments, run);
+        self.release_scope(scope, closures);
         let Some(yielded) = yielded else { return result };
         self.define(yielded, Self::RETURNED, result?);
         Ok(yielded.into())

@@ -88,6 +88,7 @@ pub(crate) struct Evaluator<'a> {
     unknown_members: FxHashMap<(Identity<'a>, &'a str), Value<'a>>,
     equalities: FxHashMap<(Identity<'a>, Identity<'a>), Condition>,
     unknown_calls: usize,
+    closures_made: usize,
 }
 
 #[derive(Default)]
@@ -135,6 +136,7 @@ impl<'a> Evaluator<'a> {
             unknown_members: FxHashMap::default(),
             equalities: FxHashMap::default(),
             unknown_calls: 0,
+            closures_made: 0,
         };
         evaluator.new_object();
         evaluator
@@ -225,6 +227,7 @@ impl<'a> Evaluator<'a> {
 
     pub(crate) fn allocate(&mut self, kind: Kind<'a>, prototype: Option<Id>) -> Id {
         self.debt.bytes += 2 * size_of::<Object<'_>>();
+        self.closures_made += usize::from(matches!(kind, Kind::Function(_) | Kind::Class(_)));
         self.objects.push(Object { kind, properties: IndexMap::default(), prototype, open: None, site: self.site });
         Id(self.objects.len() - 1)
     }
@@ -285,10 +288,23 @@ impl<'a> Evaluator<'a> {
     /// Runs `work` in a new scope inside the current one.
     fn in_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.frame.scope;
-        self.frame.scope = self.allocate(Kind::Plain, Some(outer));
+        let (scope, closures) = (self.allocate(Kind::Plain, Some(outer)), self.closures_made);
+        self.frame.scope = scope;
         let outcome = work(self);
         self.frame.scope = outer;
+        self.release_scope(scope, closures);
         outcome
+    }
+
+    /// Frees the variables of a scope that has ended, unless a closure has been made since it began.
+    fn release_scope(&mut self, scope: Id, closures_before: usize) {
+        if self.closures_made == closures_before {
+            self[scope].properties = IndexMap::default();
+            if scope.0 + 1 == self.objects.len() && self.assumptions.last().is_none_or(|last| last.is_older_than(scope))
+            {
+                self.objects.pop();
+            }
+        }
     }
 
     /// Runs `work` as one more open call.

@@ -27,17 +27,20 @@ const SCRIPT_EXTENSIONS: &[&str] = &["ts", "tsx", "mts", "cts", "js", "mjs", "cj
 /// Answers questions about paths, and remembers what it read to answer them.
 pub(crate) struct Repository<'i> {
     pub input: &'i Input<'i>,
-    manifests: ByFolder<Option<Arc<Manifest>>>,
-    tsconfigs: ByFolder<Arc<Tsconfig>>,
-    zod_versions: ByFolder<Version>,
+    /// These three are by folder.
+    manifests: Memo<Option<Arc<Manifest>>>,
+    tsconfigs: Memo<Arc<Tsconfig>>,
+    zod_versions: Memo<Version>,
+    /// By folder and specifier.
+    resolved: Memo<Option<String>>,
     /// The repository's own packages by name.
     workspace: OnceLock<FxHashMap<String, Arc<Manifest>>>,
 }
 
 impl<'i> Repository<'i> {
     pub(crate) fn new(input: &'i Input<'i>) -> Self {
-        let (manifests, tsconfigs, zod_versions, workspace) = Default::default();
-        Self { input, manifests, tsconfigs, zod_versions, workspace }
+        let (manifests, tsconfigs, zod_versions, resolved, workspace) = Default::default();
+        Self { input, manifests, tsconfigs, zod_versions, resolved, workspace }
     }
 
     fn exists(&self, path: &str) -> bool {
@@ -88,22 +91,22 @@ fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
 }
 
-/// One remembered answer for each folder.
-struct ByFolder<T>(Mutex<FxHashMap<String, T>>);
+/// Answers that are worked out once.
+struct Memo<T>(Mutex<FxHashMap<String, T>>);
 
-impl<T> Default for ByFolder<T> {
+impl<T> Default for Memo<T> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<T: Clone> ByFolder<T> {
-    fn get(&self, folder: &str, find: impl FnOnce() -> T) -> T {
+impl<T: Clone> Memo<T> {
+    fn get(&self, key: &str, find: impl FnOnce() -> T) -> T {
         let answers = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = answers().get(folder).cloned();
+        let known = answers().get(key).cloned();
         known.unwrap_or_else(|| {
             let answer = find();
-            answers().insert(folder.to_owned(), answer.clone());
+            answers().insert(key.to_owned(), answer.clone());
             answer
         })
     }

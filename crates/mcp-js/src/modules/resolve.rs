@@ -16,6 +16,11 @@ const VENDORED_BUNDLE_BYTES: u64 = 256 * 1024;
 impl Repository<'_> {
     /// The file that `specifier` names in the file at `importer`; `None` for a dependency or a missing file.
     pub(crate) fn resolve(&self, importer: &str, specifier: &str) -> Option<String> {
+        let key = format!("{}\0{specifier}", folder_of(importer));
+        self.resolved.get(&key, || self.resolve_afresh(importer, specifier))
+    }
+
+    fn resolve_afresh(&self, importer: &str, specifier: &str) -> Option<String> {
         let specifier = specifier.split('?').next()?;
         let path = if specifier.starts_with(['.', '/']) {
             self.source_of(&resolve_path(folder_of(importer), specifier)?)

@@ -19,7 +19,7 @@ use memchr::memmem::Finder;
 pub(crate) use json_rpc::{notice_comparison, notice_object};
 pub(crate) use listing::{Listed, list};
 pub(crate) use official::vendored_class;
-pub(crate) use server::{Servers, constructor_of, notice_class};
+pub(crate) use server::{Servers, constructor_of, notice_class, once_for_each_factory};
 pub(crate) use unidentified::{call_on_unknown, prepare};
 
 use crate::eval::Evaluator;

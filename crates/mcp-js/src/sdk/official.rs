@@ -119,6 +119,7 @@ pub(super) fn set_request_handler<'a>(ev: &mut Evaluator<'a>, call: Invocation<'
     if let [request, .., handler] = *call.arguments
         && is_list_request(ev, request)?
     {
+        ev.servers.tools_added += 1;
         ev.set_computed(call.this, LIST_HANDLER.into(), handler)?;
     }
     Ok(Value::Undefined)

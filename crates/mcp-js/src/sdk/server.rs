@@ -2,9 +2,11 @@
 
 use github_to_mcp_schema::Diagnostic;
 
+use rustc_hash::FxHashMap;
+
 use super::schemas::Dialect;
 use crate::eval::{Evaluator, Outcome};
-use crate::value::{CALLER, Condition, Id, Item, Native, Site, Value};
+use crate::value::{CALLER, Condition, Id, Identity, Item, Native, Site, Value};
 
 /// Where a server keeps its tools by name. Programs reach into it, so it is the official SDK's own.
 pub(super) const TOOLS: &str = "_registeredTools";
@@ -18,7 +20,9 @@ const ON_SUBCLASS: &str = "@@onSubclass";
 pub(crate) struct Servers<'a> {
     /// The first stands for all those that are unknown values.
     pub(super) all: Vec<Server<'a>>,
-    tools_added: usize,
+    pub(super) tools_added: usize,
+    /// For each function that has made a whole server from no arguments, its result and that server's index.
+    factories: FxHashMap<Identity<'a>, (Value<'a>, usize)>,
 
     /// The conditions under which something has been found to be the name of the tools/list request.
     pub(super) list_requests: Vec<Condition>,
@@ -129,6 +133,26 @@ pub(super) fn add<'a>(
     let (tools, when) = (ev.new_object(), ev.path_condition());
     ev.define(object, TOOLS, tools.into());
     ev.servers.all.push(Server { object, protocol, dialect, name, instructions, when });
+}
+
+/// Makes `call`, a call of `function` with no arguments, unless that has already made a server with its tools. Each
+/// transport commonly calls the same factory, and would get the same.
+pub(crate) fn once_for_each_factory<'a>(
+    ev: &mut Evaluator<'a>,
+    function: Value<'a>,
+    call: impl FnOnce(&mut Evaluator<'a>) -> Outcome<'a>,
+) -> Outcome<'a> {
+    if let Some(&(result, index)) = ev.servers.factories.get(&function.identity()) {
+        let (before, now) = (ev.servers.all[index].when, ev.path_condition());
+        ev.servers.all[index].when = ev.conditions.or(before, now);
+        return Ok(result);
+    }
+    let (index, tools_added) = (ev.servers.all.len(), ev.servers.tools_added);
+    let result = call(ev)?;
+    if ev.servers.all.len() == index + 1 && ev.servers.tools_added > tools_added {
+        ev.servers.factories.insert(function.identity(), (result, index));
+    }
+    Ok(result)
 }
 
 /// Gives `server` the tool that `definition` describes, as tools/list would but with its schemas as they are written.

@@ -9,6 +9,8 @@ use super::Site;
 
 /// How many nodes one question may visit before the answer is "not known".
 const EFFORT: usize = 48;
+/// The same, for the question that is asked of nearly every value.
+const QUICK_EFFORT: usize = 6;
 
 /// A node of an and-inverter graph: its index, with the lowest bit set for its negation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -139,7 +141,7 @@ impl<'a> Conditions<'a> {
 
     /// Whether `condition` holds, if the assumptions settle it.
     pub(crate) fn decide(&self, condition: Condition) -> Option<bool> {
-        self.evaluate(condition, &mut if self.trail.is_empty() { 0 } else { EFFORT }, &|_| None)
+        self.evaluate(condition, &mut if self.trail.is_empty() { 0 } else { QUICK_EFFORT }, &|_| None)
     }
 
     /// Whether `condition` holds under the assumptions, with every other setting left at its default.
@@ -153,23 +155,27 @@ impl<'a> Conditions<'a> {
         self.nodes[condition.node()].by_default != condition.is_negated()
     }
 
+    /// Following a chain whose links all hold, as the guards of a write do, takes no effort.
     fn evaluate(
         &self,
         condition: Condition,
         effort: &mut usize,
         unassumed: &impl Fn(&Node<'_>) -> Option<bool>,
     ) -> Option<bool> {
-        let node = &self.nodes[condition.node()];
-        let holds = node.assumed.or_else(|| {
-            let Some((older, newer)) = node.parts.filter(|_| *effort > 0) else { return unassumed(node) };
-            *effort -= 1;
+        let mut node = &self.nodes[condition.node()];
+        let holds = loop {
+            let Some((older, newer)) = node.parts.filter(|_| node.assumed.is_none() && *effort > 0) else {
+                break node.assumed.or_else(|| unassumed(node));
+            };
             self.work.set(self.work.get() + 1);
+            *effort -= usize::from(self.nodes[newer.node()].assumed.is_none() || older.is_negated());
             match self.evaluate(newer, effort, unassumed) {
-                Some(false) => Some(false),
-                Some(true) => self.evaluate(older, effort, unassumed),
-                None => self.evaluate(older, effort, unassumed).filter(|holds| !holds),
+                Some(false) => break Some(false),
+                Some(true) if !older.is_negated() => node = &self.nodes[older.node()],
+                Some(true) => break self.evaluate(older, effort, unassumed),
+                None => break self.evaluate(older, effort, unassumed).filter(|holds| !holds),
             }
-        });
+        };
         holds.map(|holds| holds != condition.is_negated())
     }
 
@@ -179,7 +185,7 @@ impl<'a> Conditions<'a> {
     }
 
     fn holds_in_each_case(&mut self, condition: Condition, effort: &mut usize) -> bool {
-        if let Some(holds) = self.decide(condition) {
+        if let Some(holds) = self.evaluate(condition, &mut { EFFORT }, &|_| None) {
             return holds;
         }
         let mut open = condition;

@@ -12,7 +12,7 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     pub(super) fn field(&mut self, node: Node<'t>, field: &str) -> Expr<'a> {
-        self.expression(node.child_by_field_name(field))
+        self.expression(self.child(node, field))
     }
 
     pub(super) fn variable(&mut self, name: &'a str) -> Expr<'a> {
@@ -46,7 +46,7 @@ impl<'a, 't> Lowering<'a, 't> {
             "call_expression" => self.call(node),
             "new_expression" => {
                 let callee = self.field(node, "constructor");
-                let arguments = node.child_by_field_name("arguments").map_or(&[][..], |list| self.expressions(list));
+                let arguments = self.child(node, "arguments").map_or(&[][..], |list| self.expressions(list));
                 Expr::New(self.call_of(callee, arguments, false, node))
             }
             // A promise is modelled as its value, so `await` is as empty as a type assertion.
@@ -123,18 +123,16 @@ impl<'a, 't> Lowering<'a, 't> {
 
     fn member(&mut self, node: Node<'t>) -> Expr<'a> {
         let object = self.field(node, "object");
-        let key = match node.child_by_field_name("property") {
+        let key = match self.child(node, "property") {
             Some(property) => Expr::Str(self.source(property)),
             None => self.field(node, "index"),
         };
-        let is_optional = is_optional(object) || node.child_by_field_name("optional_chain").is_some();
+        let is_optional = is_optional(object) || self.child(node, "optional_chain").is_some();
         Expr::Member(self.keep(Member { object, key, is_optional }))
     }
 
     fn call(&mut self, node: Node<'t>) -> Expr<'a> {
-        let (Some(function), Some(list)) =
-            (node.child_by_field_name("function"), node.child_by_field_name("arguments"))
-        else {
+        let (Some(function), Some(list)) = (self.child(node, "function"), self.child(node, "arguments")) else {
             return Expr::Invalid(line(node));
         };
         let is_tagged = self.source(list).starts_with('`');
@@ -222,7 +220,7 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     fn assignment(&mut self, node: Node<'t>) -> Expr<'a> {
-        let target = self.pattern(node.child_by_field_name("left"));
+        let target = self.pattern(self.child(node, "left"));
         let name = match target {
             Pattern::Name(name) | Pattern::Member(&Member { key: Expr::Str(name), .. }) => name,
             _ => "",

@@ -15,7 +15,7 @@ impl<'a> Field<'a> {
 
 impl<'a, 't> Lowering<'a, 't> {
     pub(super) fn function(&mut self, node: Node<'t>) -> &'a Function<'a> {
-        let own_name = node.child_by_field_name("name");
+        let own_name = self.child(node, "name");
         let name = own_name.map_or(self.naming, |name| self.name(name));
         let before_name = own_name.and_then(|name| self.text.get(node.start_byte()..name.start_byte()));
         let kind = match node.kind() {
@@ -27,7 +27,7 @@ impl<'a, 't> Lowering<'a, 't> {
         let sees_itself = own_name.is_some() && node.kind() == "function_expression";
         self.in_unit(name, |this, unit| {
             let parameters: Vec<_> = this.parameters(node).into_iter().map(|node| this.pattern(Some(node))).collect();
-            let body = match node.child_by_field_name("body") {
+            let body = match this.child(node, "body") {
                 Some(body) if body.kind() != "statement_block" => {
                     let kind = StatementKind::Jump(Target::Return, this.expression(Some(body)));
                     this.list(&[Statement { kind, line: line(body) }])
@@ -48,8 +48,8 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     fn parameters(&mut self, function: Node<'t>) -> Vec<Node<'t>> {
-        let Some(list) = function.child_by_field_name("parameters") else {
-            return Vec::from_iter(function.child_by_field_name("parameter"));
+        let Some(list) = self.child(function, "parameters") else {
+            return Vec::from_iter(self.child(function, "parameter"));
         };
         let mut parameters = self.children(list);
         parameters.retain(|node| !node.is_error() && !self.source(*node).starts_with("this:"));
@@ -95,7 +95,7 @@ impl<'a, 't> Lowering<'a, 't> {
             "spread_element" => keyless(FieldKind::Spread, self.expression(first_child(node))),
             "ERROR" => keyless(FieldKind::Spread, Expr::Invalid(line(node))),
             "class_static_block" => {
-                keyless(FieldKind::StaticBlock, self.thunk(|this| this.block(node.child_by_field_name("body"))))
+                keyless(FieldKind::StaticBlock, self.thunk(|this| this.block(this.child(node, "body"))))
             }
             "public_field_definition" => {
                 let is_static = self.has_modifier(node, "static");
@@ -103,7 +103,7 @@ impl<'a, 't> Lowering<'a, 't> {
             }
             "method_definition" if !self.has_modifier(node, "set") => {
                 let kind = if self.has_modifier(node, "get") { FieldKind::Getter } else { FieldKind::Method };
-                let key = self.key(node.child_by_field_name("name")?);
+                let key = self.key(self.child(node, "name")?);
                 let is_static = self.has_modifier(node, "static");
                 Some(Field { is_static, ..Field::new(kind, key, Expr::Function(self.function(node))) })
             }
@@ -112,14 +112,14 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     fn value_field(&mut self, node: Node<'t>, key_field: &str) -> Option<Field<'a>> {
-        let (key, value) = (self.key(node.child_by_field_name(key_field)?), node.child_by_field_name("value")?);
+        let (key, value) = (self.key(self.child(node, key_field)?), self.child(node, "value")?);
         let name = if let Expr::Str(name) = key { name } else { "" };
         Some(Field::new(FieldKind::Value, key, self.named(name, |this| this.expression(Some(value)))))
     }
 
     /// Whether `word` stands before the name of a member or parameter.
     fn has_modifier(&self, node: Node<'t>, word: &str) -> bool {
-        let name = node.child_by_field_name("name").or_else(|| node.child_by_field_name("pattern"));
+        let name = self.child(node, "name").or_else(|| self.child(node, "pattern"));
         let before = name.and_then(|name| self.text.get(node.start_byte()..name.start_byte())).unwrap_or_default();
         // Only what follows the last decorator's arguments counts.
         before.rsplit(')').next().is_some_and(|modifiers| modifiers.split_whitespace().any(|found| found == word))
@@ -137,21 +137,21 @@ impl<'a, 't> Lowering<'a, 't> {
 
     /// A class whose decorators may stand on `holder`, its `export` statement.
     pub(super) fn exported_class(&mut self, node: Node<'t>, holder: Node<'t>) -> Expr<'a> {
-        let name = node.child_by_field_name("name").map_or(self.naming, |name| self.source(name));
+        let name = self.child(node, "name").map_or(self.naming, |name| self.source(name));
         let decorators = match self.decorators(node) {
             [] => self.decorators(holder),
             own => own,
         };
         self.in_unit(name, |this, unit| {
             let heritage = this.children(node).into_iter().find(|child| child.kind() == "class_heritage");
-            let parent = heritage.and_then(first_child).and_then(|clause| clause.child_by_field_name("value"));
+            let parent = heritage.and_then(first_child).and_then(|clause| this.child(clause, "value"));
             let parent = parent.map(|parent| this.expression(Some(parent)));
             if let Some(name) = parent.and_then(Expr::last_name) {
                 this.mention(name);
             }
             let mut class =
                 Class { name, parent, constructor: None, parameter_fields: &[], fields: &[], decorators, unit };
-            if let Some(body) = node.child_by_field_name("body") {
+            if let Some(body) = this.child(node, "body") {
                 this.class_body(body, &mut class);
             }
             Expr::Class(this.keep(class))

@@ -35,15 +35,15 @@ impl<'a, 't> Lowering<'a, 't> {
 
     fn specifiers(&mut self, list: Node<'t>) -> Vec<Binding<'a>> {
         let binding = |this: &Self, node: Node<'t>| {
-            let imported = this.name(node.child_by_field_name("name")?);
-            let name = node.child_by_field_name("alias").map_or(imported, |alias| this.name(alias));
+            let imported = this.name(this.child(node, "name")?);
+            let name = this.child(node, "alias").map_or(imported, |alias| this.name(alias));
             Some(Binding { name, imported: Some(imported) })
         };
         self.children(list).into_iter().filter_map(|node| binding(self, node)).collect()
     }
 
     fn add_import(&mut self, node: Node<'t>, kind: ImportKind, bindings: &[Binding<'a>]) -> Option<Kind<'a>> {
-        let specifier = self.name(node.child_by_field_name("source")?);
+        let specifier = self.name(self.child(node, "source")?);
         bindings.iter().for_each(|binding| self.alias(binding.name, binding.imported.unwrap_or(binding.name)));
         self.imports.push(Import { specifier, bindings: self.list(bindings), kind, line: line(node) });
         None
@@ -63,11 +63,11 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     pub(super) fn export(&mut self, node: Node<'t>, into: &mut Vec<Statement<'a>>) -> Option<Kind<'a>> {
-        if let Some(declaration) = node.child_by_field_name("declaration") {
+        if let Some(declaration) = self.child(node, "declaration") {
             self.export_declaration(node, declaration, into);
             return None;
         }
-        if let Some(value) = node.child_by_field_name("value") {
+        if let Some(value) = self.child(node, "value") {
             let value = self.named("default", |this| this.expression(Some(value)));
             self.alias("default", value.last_name().unwrap_or("default"));
             self.add_export("default", "default");
@@ -78,7 +78,7 @@ impl<'a, 't> Lowering<'a, 't> {
         }
         let clause = first_child(node)?;
         match clause.kind() {
-            "export_clause" if node.child_by_field_name("source").is_none() => {
+            "export_clause" if self.child(node, "source").is_none() => {
                 for binding in self.specifiers(clause) {
                     self.add_export(binding.name, binding.imported?);
                 }

@@ -11,8 +11,8 @@ use std::borrow::Cow;
 use bumpalo_herd::Member as Arena;
 use github_to_mcp_evaluation::with_stack;
 use github_to_mcp_schema::{Diagnostic, Input, SourceFile, has_extension};
-use rustc_hash::FxHashSet;
-use tree_sitter::{Node, TreeCursor};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tree_sitter::{Language, Node, TreeCursor};
 use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
 
 use super::recovery::parse_leniently;
@@ -34,13 +34,17 @@ pub(crate) fn parse_module<'a>(
         Some(unbundled) => (SourceFile::new(file.path(), unbundled.text.into_bytes()), unbundled.dependencies),
         None => (file.clone(), Vec::new()),
     };
-    let language = if is_javascript || has_extension(path, &["tsx"]) { LANGUAGE_TSX } else { LANGUAGE_TYPESCRIPT };
-    let (tree, broken_lines) = parse_leniently(&language.into(), &own_code, input)?;
+    let allows_jsx = is_javascript || has_extension(path, &["tsx"]);
+    let language = Language::from(if allows_jsx { LANGUAGE_TSX } else { LANGUAGE_TYPESCRIPT });
+    let (tree, broken_lines) = parse_leniently(&language, &own_code, input)?;
 
     let mut lowering = Lowering {
         arena,
         text: arena.alloc_str(own_code.text()),
         cursor: tree.walk(),
+        field_ids: (1..=language.field_count() as u16)
+            .filter_map(|id| Some((language.field_name_for_id(id)?, id)))
+            .collect(),
         depth_left: input.limits.nesting.saturating_mul(LINKS_PER_LEVEL),
         naming: "",
         unit: None,
@@ -72,6 +76,7 @@ struct Lowering<'a, 't> {
     arena: &'t Arena<'a>,
     text: &'a str,
     cursor: TreeCursor<'t>,
+    field_ids: FxHashMap<&'t str, u16>,
     depth_left: usize,
     /// The name of what is being defined, which a function with none takes.
     naming: &'a str,
@@ -97,8 +102,13 @@ impl<'a, 't> Lowering<'a, 't> {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
 
+    /// The child in `field`. tree-sitter's own look-up by name compares it with every field's.
+    fn child<'n>(&self, node: Node<'n>, field: &str) -> Option<Node<'n>> {
+        node.child_by_field_id(*self.field_ids.get(field)?)
+    }
+
     fn field_source(&self, node: Node<'_>, field: &str) -> &'a str {
-        node.child_by_field_name(field).map_or("", |child| self.source(child))
+        self.child(node, field).map_or("", |child| self.source(child))
     }
 
     fn unescape(&self, raw: &'a str) -> &'a str {

@@ -37,8 +37,8 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     fn with_default(&mut self, node: Node<'t>, target: &str, default: &str) -> Pattern<'a> {
-        let target = self.pattern(node.child_by_field_name(target));
-        let Some(default) = node.child_by_field_name(default) else { return target };
+        let target = self.pattern(self.child(node, target));
+        let Some(default) = self.child(node, default) else { return target };
         let default = self.expression(Some(default));
         Pattern::Default(self.keep(target), self.keep(default))
     }
@@ -58,10 +58,10 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     fn field_pattern(&mut self, node: Node<'t>) -> (Expr<'a>, Pattern<'a>) {
-        match node.child_by_field_name("key") {
-            Some(key) => (self.key(key), self.pattern(node.child_by_field_name("value"))),
+        match self.child(node, "key") {
+            Some(key) => (self.key(key), self.pattern(self.child(node, "value"))),
             None => {
-                let name = self.source(node.child_by_field_name("left").unwrap_or(node));
+                let name = self.source(self.child(node, "left").unwrap_or(node));
                 (Expr::Str(name), self.pattern(Some(node)))
             }
         }

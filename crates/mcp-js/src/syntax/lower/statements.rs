@@ -23,7 +23,7 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     fn body(&mut self, node: Node<'t>) -> Block<'a> {
-        self.block(node.child_by_field_name("body"))
+        self.block(self.child(node, "body"))
     }
 
     pub(super) fn statement(&mut self, node: Node<'t>, label: &'a str, into: &mut Vec<Statement<'a>>) {
@@ -51,8 +51,8 @@ impl<'a, 't> Lowering<'a, 't> {
             "statement_block" => Kind::Block(self.block(Some(node))),
             "if_statement" => {
                 let test = self.field(node, "condition");
-                let alternative = node.child_by_field_name("alternative").and_then(first_child);
-                let arms = [self.block(node.child_by_field_name("consequence")), self.block(alternative)];
+                let alternative = self.child(node, "alternative").and_then(first_child);
+                let arms = [self.block(self.child(node, "consequence")), self.block(alternative)];
                 Kind::If(test, self.keep(arms))
             }
             "for_statement" | "while_statement" | "do_statement" => self.plain_loop(node, label),
@@ -61,7 +61,7 @@ impl<'a, 't> Lowering<'a, 't> {
             "try_statement" => self.try_statement(node),
             "labeled_statement" => {
                 let (label, mut body) = (jump_label(), Vec::new());
-                self.statement(node.child_by_field_name("body")?, label, &mut body);
+                self.statement(self.child(node, "body")?, label, &mut body);
                 Kind::Labelled(label, self.list(&body))
             }
             "return_statement" => Kind::Jump(Target::Return, self.expression(first_child(node))),
@@ -95,9 +95,9 @@ impl<'a, 't> Lowering<'a, 't> {
     fn declarations(&mut self, node: Node<'t>, into: &mut Vec<Statement<'a>>) -> Option<Kind<'a>> {
         let declaration = if node.kind() == "variable_declaration" { Declaration::Var } else { Declaration::Lexical };
         for declarator in self.children(node) {
-            let pattern = self.pattern(declarator.child_by_field_name("name"));
+            let pattern = self.pattern(self.child(declarator, "name"));
             let name = if let Pattern::Name(name) = pattern { name } else { "" };
-            let value = declarator.child_by_field_name("value");
+            let value = self.child(declarator, "value");
             let value = value.map(|value| self.named(name, |this| this.expression(Some(value))));
             into.push(Statement {
                 kind: Kind::Declare(declaration, self.keep(pattern), value),
@@ -110,9 +110,9 @@ impl<'a, 't> Lowering<'a, 't> {
     fn enumeration(&mut self, node: Node<'t>) -> Option<Kind<'a>> {
         let mut next = Expr::Number(0.0);
         let mut fields = Vec::new();
-        for member in self.children(node.child_by_field_name("body")?) {
-            let key = self.key(member.child_by_field_name("name").unwrap_or(member));
-            let value = member.child_by_field_name("value").map_or(next, |value| self.expression(Some(value)));
+        for member in self.children(self.child(node, "body")?) {
+            let key = self.key(self.child(member, "name").unwrap_or(member));
+            let value = self.child(member, "value").map_or(next, |value| self.expression(Some(value)));
             next = if let Expr::Number(number) = value { Expr::Number(number + 1.0) } else { Expr::Opaque };
             fields.push(Field::new(FieldKind::Value, key, value));
         }
@@ -135,7 +135,7 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     fn plain_loop(&mut self, node: Node<'t>, label: &'a str) -> Kind<'a> {
-        let setup = self.block(node.child_by_field_name("initializer"));
+        let setup = self.block(self.child(node, "initializer"));
         let test = match self.field(node, "condition") {
             Expr::Undefined => Expr::Bool(true),
             test => test,
@@ -149,7 +149,7 @@ impl<'a, 't> Lowering<'a, 't> {
             "" => Declaration::Assignment,
             _ => Declaration::Lexical,
         };
-        let pattern = self.pattern(node.child_by_field_name("left"));
+        let pattern = self.pattern(self.child(node, "left"));
         let over_keys = self.field_source(node, "operator") == "in";
         let (subject, body) = (self.field(node, "right"), self.body(node));
         Kind::ForEach(self.keep(ForEach { label, declaration, pattern, over_keys, subject, body }))
@@ -158,8 +158,8 @@ impl<'a, 't> Lowering<'a, 't> {
     fn switch(&mut self, node: Node<'t>) -> Option<Kind<'a>> {
         let subject = self.field(node, "value");
         let mut cases = Vec::new();
-        for case in self.children(node.child_by_field_name("body")?).into_iter().filter(|case| !case.is_error()) {
-            let test = case.child_by_field_name("value").map(|test| self.expression(Some(test)));
+        for case in self.children(self.child(node, "body")?).into_iter().filter(|case| !case.is_error()) {
+            let test = self.child(case, "value").map(|test| self.expression(Some(test)));
             let body: Vec<_> = case.children_by_field_name("body", &mut self.cursor).collect();
             cases.push(Case { test, body: self.statements(&body) });
         }
@@ -168,15 +168,15 @@ impl<'a, 't> Lowering<'a, 't> {
 
     fn try_statement(&mut self, node: Node<'t>) -> Kind<'a> {
         let body = self.body(node);
-        let handler = node.child_by_field_name("handler").map(|clause| {
-            let error = self.pattern(clause.child_by_field_name("parameter"));
+        let handler = self.child(node, "handler").map(|clause| {
+            let error = self.pattern(self.child(clause, "parameter"));
             let kinds = [
                 Kind::Declare(Declaration::Lexical, self.keep(error), Some(Expr::Opaque)),
                 Kind::Block(self.body(clause)),
             ];
             self.list(&kinds.map(|kind| Statement { kind, line: line(clause) }))
         });
-        let finalizer = node.child_by_field_name("finalizer").map_or(&[][..], |clause| self.body(clause));
+        let finalizer = self.child(node, "finalizer").map_or(&[][..], |clause| self.body(clause));
         Kind::Try(self.keep(Try { body, handler, finalizer }))
     }
 }
