@@ -13,6 +13,6 @@ pub mod paths;
 mod report;
 
 pub use budget::{Budget, Exhausted, with_stack};
-pub use parse::parse;
+pub use parse::{parse, parse_valid};
 pub use partial::{Gap, PartialJson};
 pub use report::{FoundServer, FoundTool, SeenTools, report};

@@ -20,7 +20,6 @@ pub(crate) fn of(
             listing.server.tools.retain(|tool| in_scope(&tool.location.path));
         }
     }
-    listings.retain(|listing| !listing.server.tools.is_empty());
     // Where a start runs one server, the others that it made are its parts or its leftovers.
     let serving: FxHashSet<_> = listings.iter().filter(|listing| listing.serves).map(|listing| listing.start).collect();
     listings.retain(|listing| listing.serves || !serving.contains(&listing.start));

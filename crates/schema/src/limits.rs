@@ -34,6 +34,9 @@ pub struct Limits {
     /// The size of a generated GraphQL operation.
     pub graphql_operation_bytes: usize,
 
+    /// The code in one Python file or function, without its white space, comments, text and function bodies.
+    pub python_code_bytes: usize,
+
     /// Steps that an evaluator takes for one package.
     pub evaluation_steps: usize,
     /// Calls and imports that an evaluator has open at once.
@@ -69,6 +72,8 @@ impl Default for Limits {
             graphql_tokens: 4_000_000,
             graphql_arguments: 1024,
             graphql_operation_bytes: 16 * KIB,
+
+            python_code_bytes: MIB,
 
             evaluation_steps: 10_000_000,
             call_depth: 128,

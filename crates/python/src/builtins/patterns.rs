@@ -65,6 +65,9 @@ const NUMBERED: &str = "_<numbered>";
 /// The most memory for one compiled pattern, which also bounds the work for each character of the text.
 const MAX_PROGRAM_BYTES: usize = 32 * 1024;
 
+/// The length of a long docstring, up to which searching is charged as it usually goes, rather than at its worst.
+const SHORT_TEXT: usize = 8 * 1024;
+
 /// The pattern in the first argument, and the text in argument `subject`.
 fn compile(evaluator: &mut Evaluator<'_>, arguments: &Arguments, subject: usize) -> Eval<(Regex, Text)> {
     let pattern =
@@ -95,7 +98,8 @@ fn compile(evaluator: &mut Evaluator<'_>, arguments: &Arguments, subject: usize)
 
 fn groups(evaluator: &mut Evaluator<'_>, captures: &Captures<'_>, text: &str) -> Eval<Vec<Value>> {
     // Each search may have read to the end of the text.
-    evaluator.step(1 + text.len() / 64)?;
+    let unread = text.len() - captures.get(0).supported()?.end();
+    evaluator.step(1 + if text.len() <= SHORT_TEXT { unread / 8 } else { 2 * unread })?;
     captures.iter().map(|group| group.map_or(Ok(Value::None), |group| evaluator.text(group.as_str()))).collect()
 }
 

@@ -77,6 +77,7 @@ fn change_case(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
 
 fn trim(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
     let (text, given) = (evaluator.string(&arguments.at(0))?, arguments.at(1));
+    evaluator.step(text.len() * given.as_str().map_or(0, str::len) / 256)?;
     let is_trimmed = |character: char| given.as_str().map_or(character.is_whitespace(), |set| set.contains(character));
     evaluator.text(match arguments.method() {
         "strip" => text.trim_matches(is_trimmed),

@@ -198,6 +198,8 @@ impl Evaluator<'_> {
                 github_to_mcp_evaluation::with_stack(|| self.branch(test, arm, Self::either))
             }
             leaf => {
+                // Whatever is done with a string, such as comparing or hashing it, takes time with its length.
+                self.step(leaf.as_str().map_or(0, |text| text.len() / 256))?;
                 let result = operation(self, leaf);
                 self.recover(result)
             }

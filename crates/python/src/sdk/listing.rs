@@ -138,8 +138,9 @@ impl Evaluator<'_> {
         }
     }
 
-    /// What the server with this number lists; `None` if it is part of another.
+    /// What the server with this number lists; `None` if that is nothing, or it is part of another.
     pub(crate) fn listing(&mut self, index: usize) -> Option<Listing> {
+        self.step(1).map_err(|stop| self.report_stop(&stop)).ok()?;
         let Server { object, start, is_mounted: false, made_under, serves_under, .. } = &self.servers.all[index] else {
             return None;
         };
@@ -155,15 +156,23 @@ impl Evaluator<'_> {
         let text = |name| self.string(&self.under_defaults(&self.own(&object, name))).ok().map(|text| text.to_string());
         let (name, instructions, path) =
             (text("name").unwrap_or_default(), text("instructions"), self.path(self.at).to_string());
+        self.heap.unpaid += name.len() + instructions.as_ref().map_or(0, String::len);
         let mut tools = IndexMap::new();
         let listed =
             self.answer(&object).and_then(|answer| answer.iter().try_for_each(|item| self.list_item(item, &mut tools)));
-        if let Err(Stop::Exhausted(limit)) = listed {
-            self.report_limit(limit);
-        }
+        listed.unwrap_or_else(|stop| self.report_stop(&stop));
         self.retract(assumptions);
+        if tools.is_empty() {
+            return None;
+        }
         let tools = tools.into_values().map(|(_, tool)| tool).collect();
         Some(Listing { server: FoundServer { name, path, instructions, tools }, start, serves, condition })
+    }
+
+    fn report_stop(&mut self, stop: &Stop) {
+        if let Stop::Exhausted(limit) = stop {
+            self.report_limit(*limit);
+        }
     }
 
     /// Adds each tool that `item` may be. Of two with one name, the one that is listed by default is kept.
@@ -216,6 +225,7 @@ impl Evaluator<'_> {
         let tags = self.tool_field(tool, "tags")?;
         let mut tags: Vec<_> = self.strings(&tags)?.iter().map(ToString::to_string).collect();
         tags.sort();
+        self.heap.unpaid += 4 * name.len() + tags.iter().map(String::len).sum::<usize>();
         let location = self.location(self.origin(tool));
         let is_listed = self.both(is_reached, is_enabled);
         Ok(Some((

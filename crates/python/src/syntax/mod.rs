@@ -5,6 +5,7 @@
 
 mod ast;
 mod expressions;
+mod lines;
 mod outline;
 mod patterns;
 mod statements;
@@ -13,10 +14,10 @@ mod strings;
 use std::ops::Range;
 
 pub(crate) use ast::*;
-use github_to_mcp_evaluation::{Exhausted, parse, with_stack};
+use github_to_mcp_evaluation::{Exhausted, parse, parse_valid, with_stack};
 use github_to_mcp_schema::{Diagnostic, Input, Location, SourceFile};
 use outline::Outline;
-use tree_sitter::{Node, Tree};
+use tree_sitter::Node;
 
 /// Whole lines of a file that are not parsed yet.
 #[derive(Clone)]
@@ -39,7 +40,7 @@ impl Fragment {
     }
 
     pub(crate) fn parse(&self, input: &Input<'_>) -> Block {
-        let outline = Outline::of(self, input.limits.nesting);
+        let outline = Outline::of(self, &input.limits);
         let mut lowering = Lowering {
             input,
             fragment: self,
@@ -50,7 +51,11 @@ impl Fragment {
         };
         outline.unclosed.iter().for_each(|&line| lowering.syntax_error(line));
         outline.too_deep.iter().for_each(|&line| lowering.too_deep(line));
-        with_stack(|| lowering.run());
+        if let Some(line) = outline.cut_at {
+            lowering.problem(Diagnostic::limit("the code", "python_code_bytes", input.limits.python_code_bytes), line);
+        }
+        let failure = with_stack(|| lowering.run()).err();
+        lowering.block.problems.extend(failure);
         lowering.block
     }
 }
@@ -83,20 +88,25 @@ struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    const MAX_PROBLEMS: usize = 20;
+    /// A file with this many problems is no Python, and the rest of it is not read.
+    const MAX_PROBLEMS: usize = 100;
 
-    fn run(&mut self) {
-        let Some(tree) = self.tree(0..self.outline.text.len()) else { return };
-        if !tree.root_node().has_error() {
+    /// Fails only when the work is cancelled.
+    fn run(&mut self) -> Result<(), Diagnostic> {
+        let (language, outline) = (tree_sitter_python::LANGUAGE.into(), self.outline);
+        let path = self.fragment.path.clone();
+        let file = |range: Range<usize>| SourceFile::new(&*path, outline.text[range].into());
+        if let Some(tree) = parse_valid(&language, &file(0..outline.text.len()), self.input)? {
             self.block.statements = self.statements(tree.root_node());
-            return;
+            return Ok(());
         }
-        drop(tree);
         // Recovery from an error can swallow its neighbours, so each declaration is parsed alone.
-        let starts = &self.outline.declarations;
-        for (index, &part) in starts.iter().enumerate() {
-            let end = starts.get(index + 1).map_or(self.outline.text.len(), |next| next.offset);
-            let Some(tree) = self.tree(part.offset..end) else { return };
+        let ends = outline.declarations.iter().skip(1).map(|next| next.offset).chain([outline.text.len()]);
+        for (&part, end) in outline.declarations.iter().zip(ends) {
+            if self.block.problems.len() >= Self::MAX_PROBLEMS {
+                break;
+            }
+            let tree = parse(&language, &file(part.offset..end), self.input)?;
             self.part = part;
             if tree.root_node().is_error() {
                 self.syntax_error(self.line(tree.root_node()));
@@ -105,13 +115,7 @@ impl<'a> Lowering<'a> {
                 self.block.statements.extend(statements);
             }
         }
-    }
-
-    fn tree(&mut self, range: Range<usize>) -> Option<Tree> {
-        let file = SourceFile::new(&*self.fragment.path, self.outline.text[range].into());
-        parse(&tree_sitter_python::LANGUAGE.into(), &file, self.input)
-            .map_err(|error| self.block.problems.push(error))
-            .ok()
+        Ok(())
     }
 
     fn text(&self, node: Node<'_>) -> &'a str {

@@ -28,6 +28,7 @@ fn runaway_programs_end_at_a_named_limit_and_keep_their_tools() {
         (&format!("x = {}1", "not ".repeat(9999)), "nesting"),
         (&format!("x{}", ".y()".repeat(9999)), "nesting"),
         (&indented, "nesting"),
+        (&format!("x = [{}]", "1,".repeat(1 << 20)), "python_code_bytes"),
         ("x = []\nx.append(x)\nx == [x]\nstr(x)", "call_depth"),
         ("mcp.mount(mcp)", "call_depth"),
     ] {
@@ -95,4 +96,11 @@ fn cancelling() {
     let (files, cancel) = (MemoryFiles::from_iter([("server.py", format!("{SERVER}{TOOL}"))]), Cancel::default());
     cancel.cancel();
     assert_eq!(codes(&PythonExtractor.extract(&Input::new(&files).with_cancel(cancel))), ["cancelled"]);
+}
+
+#[test]
+fn lines_are_counted_through_what_is_never_parsed() {
+    let code = "def skipped():\n    pass\n\n# comment\nimport lib\nx = 1 + \\\n    2\nmcp.tool(  # comment\n\n    # comment\n    description=lib.text(),\n)(skipped)";
+    let extraction = crate::on_server(code);
+    assert_eq!((extraction.tools[0].location.as_ref().unwrap().line, extraction.diagnostics[0].line), (4, Some(14)));
 }
