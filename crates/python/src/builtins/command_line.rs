@@ -184,6 +184,7 @@ fn may_serve(evaluator: &Evaluator<'_>, command: &Value) -> bool {
 fn invoke(evaluator: &mut Evaluator<'_>, command: &Value) -> Eval {
     let callback = evaluator.own(command, "callback").or(command.clone());
     if evaluator.is_callable(&callback) {
+        evaluator.at = evaluator.origin(&evaluator.unwrapped(&callback));
         let (options, mut arguments) = (table(evaluator, &callback, OPTIONS)?, Arguments::default());
         let declared =
             evaluator.parameters(&callback)?.into_iter().map(|parameter| (parameter.name, parameter.default));

@@ -40,6 +40,10 @@ pub(super) const MODELS: &[Model] = &[
             ("globals", Raw(|evaluator, _| evaluator.force_all(evaluator.globals()))),
             ("locals", Raw(|evaluator, _| evaluator.force_all(evaluator.locals()))),
             ("__import__", Pure(import_module)),
+            (
+                "eval ast.literal_eval",
+                Pure(|evaluator, arguments| evaluator.evaluate_text(&arguments.at(0), &arguments.from(1).positional)),
+            ),
         ],
     },
     Model {

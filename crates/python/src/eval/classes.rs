@@ -2,11 +2,13 @@ use indexmap::IndexSet;
 
 use super::{Eval, Evaluator, Frame, Supported};
 use crate::builtins;
-use crate::syntax::{Class, docstring};
+use crate::syntax::{Class, StatementKind, docstring};
 use crate::value::*;
 
 /// The hidden attribute that holds a class's annotations before they are evaluated.
 pub(crate) const ANNOTATIONS: &str = "_<annotations>";
+/// The hidden attribute that holds the string written under each field of a class.
+pub(crate) const FIELD_DOCSTRINGS: &str = "_<docstrings>";
 /// The hidden attribute that holds the collection which an instance of a subclass of `dict`, `list` or `tuple` is.
 pub(crate) const CONTENTS: &str = "_<contents>";
 
@@ -31,6 +33,12 @@ impl Evaluator<'_> {
             this.block(&definition.body).map(|_| Value::None)
         })?;
         self.at = at;
+        let described = definition.body.windows(2).filter_map(|pair| match &pair[0].kind {
+            StatementKind::Annotate { target, .. } => Some((target.last_name()?, Value::Str(docstring(&pair[1..])?))),
+            _ => None,
+        });
+        let described = self.heap.dict_of(described);
+        self.heap.put(members, FIELD_DOCSTRINGS, described);
         let class = self.new_class((&definition.name).into(), &arguments, members)?;
         self.heap.put(self.heap[enclosing].variables, "__class__", class.clone());
         self.announce_class(&class, &arguments)?;

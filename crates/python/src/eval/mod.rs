@@ -20,7 +20,7 @@ mod text;
 mod variables;
 
 pub(crate) use calls::CACHED;
-pub(crate) use classes::{ANNOTATIONS, CONTENTS};
+pub(crate) use classes::{ANNOTATIONS, CONTENTS, FIELD_DOCSTRINGS};
 use github_to_mcp_evaluation::{Budget, Exhausted, Gap};
 use github_to_mcp_schema::{Diagnostic, Location};
 use indexmap::IndexSet;

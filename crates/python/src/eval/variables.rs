@@ -110,6 +110,17 @@ impl Evaluator<'_> {
         }
     }
 
+    /// `eval(text, *namespaces)`
+    pub(crate) fn evaluate_text(&mut self, text: &Value, namespaces: &[Value]) -> Eval {
+        let scope = self.child_scope(self.frame.scope);
+        namespaces.iter().try_for_each(|namespace| self.merge(self.heap[scope].variables, namespace))?;
+        self.in_frame(Frame::new(&self.heap, scope), |this| {
+            let parsed = this.forward_reference(Value::Str(this.string(text)?));
+            let Some(Kind::Annotation(expression, _)) = this.heap.kind(&parsed).cloned() else { return Ok(parsed) };
+            this.expression(&expression)
+        })
+    }
+
     /// Forces every value of `dict`, before the program gets to see it.
     pub(crate) fn force_all(&mut self, dict: DictId) -> Eval {
         self.captures += 1;

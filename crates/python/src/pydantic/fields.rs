@@ -23,6 +23,17 @@ const BOUNDS: [(&str, &str); 5] = [
     ("multiple_of", "multipleOf"),
 ];
 
+/// The arguments of `Field()` that pydantic knows, but for the bounds. It copies any other into the schema.
+const OPTIONS: &str = "description default default_factory min_length max_length pattern title examples alias \
+    validation_alias serialization_alias alias_priority field_title_generator exclude exclude_if include discriminator \
+    deprecated json_schema_extra json_schema frozen validate_default repr init init_var kw_only strict \
+    coerce_numbers_to_str allow_inf_nan max_digits decimal_places union_mode fail_fast min_items max_items \
+    strip_whitespace to_upper to_lower item_type annotation compare hash metadata";
+/// The option that holds the keywords which go into the schema as they are.
+const KEYWORDS: &str = "_<keywords>";
+/// The option that a validator function leaves.
+pub(super) const VALIDATOR: &str = "_<validator>";
+
 /// An annotation and a default, taken apart.
 pub(super) struct Field {
     pub(super) bare_type: Value,
@@ -82,9 +93,13 @@ impl Evaluator<'_> {
         for item in metadata.iter().chain(default_is_field.then_some(default)) {
             let item = self.likeliest(item);
             match self.heap.attributes(&item).filter(|_| self.is_instance(&item, FIELD)) {
-                Some(given) => self.merge(options, &given.into())?,
+                Some(given) => self.add_options(options, given, item != *default)?,
                 None => marks.push(item),
             }
+        }
+        // A dataclass keeps pydantic's options under this name.
+        if let Value::Dict(more) = self.heap.get(options, "metadata") {
+            self.merge(options, &more.into())?;
         }
         if !default_is_field && !default.is_absent() {
             self.heap.put(options, "default", default.clone());
@@ -93,6 +108,34 @@ impl Evaluator<'_> {
             self.heap.put(options, "default", Value::Absent);
         }
         Ok(Field { bare_type, options, marks })
+    }
+}
+
+impl Evaluator<'_> {
+    /// Adds the arguments of one `Field()` to those of the earlier ones.
+    fn add_options(&mut self, options: DictId, given: DictId, is_in_annotation: bool) -> Eval<()> {
+        // Behind a validator, pydantic no longer sees a number, and writes a bound under its own name.
+        let is_validated = is_in_annotation && !self.heap.get(options, VALIDATOR).is_absent();
+        self.heap[options].open = self.heap[options].open.or(self.heap[given].open);
+        for Entry { key, value } in self.entries(given)? {
+            let name = key.as_str().unwrap_or_default();
+            let is_bound = BOUNDS.iter().any(|(bound, _)| *bound == name);
+            let is_option = if is_bound {
+                !is_validated
+            } else {
+                name == VALIDATOR || OPTIONS.split(' ').any(|option| option == name)
+            };
+            let holder = match self.heap.get(options, KEYWORDS) {
+                _ if is_option => options,
+                Value::Dict(keywords) => keywords,
+                _ => self.heap.dict(),
+            };
+            self.heap.put(holder, key, value);
+            if holder != options {
+                self.heap.put(options, KEYWORDS, holder);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -105,11 +148,19 @@ impl Writer<'_, '_> {
         };
         let heap = &mut self.evaluator.heap;
         heap[schema].open = heap[schema].open.or(heap[field.options].open);
-        let constrained = self.non_null_part(schema);
-        self.constrain(constrained, field);
-        if field.option(self.evaluator, "discriminator").is_some() {
-            self.discriminate(schema);
+        let keywords = ["min_length", "max_length", "pattern", "discriminator", "min_items", "max_items"];
+        if keywords
+            .into_iter()
+            .chain(BOUNDS.map(|(bound, _)| bound))
+            .any(|name| field.option(self.evaluator, name).is_some())
+        {
+            let constrained = self.non_null_part(schema);
+            self.constrain(constrained, field);
+            field
+                .option(self.evaluator, "discriminator")
+                .map_or(Ok(()), |property| self.discriminate(constrained, property))?;
         }
+        self.add_extra(schema, field.option(self.evaluator, KEYWORDS))?;
         for key in ["title", "description", "examples"] {
             field.option(self.evaluator, key).into_iter().for_each(|value| self.evaluator.heap.put(schema, key, value));
         }
@@ -124,15 +175,20 @@ impl Writer<'_, '_> {
         self.evaluator.merge(copy, &schema).map(|()| copy)
     }
 
-    /// The `T` of `T | None`, or the whole schema.
-    fn non_null_part(&self, schema: DictId) -> DictId {
-        let heap = &self.evaluator.heap;
-        match heap.get(schema, "anyOf") {
-            Value::List(choices) => match heap[choices].items[..] {
-                [Value::Dict(only), Value::Dict(last)] if heap.get(last, "type").as_str() == Some("null") => only,
-                _ => schema,
-            },
-            _ => schema,
+    /// The `T` of `T | None`, which is made one schema if it is a union itself; or else the whole schema.
+    fn non_null_part(&mut self, schema: DictId) -> DictId {
+        let heap = &mut self.evaluator.heap;
+        let Value::List(choices) = heap.get(schema, "anyOf") else { return schema };
+        match &heap[choices].items.clone()[..] {
+            [.., Value::Dict(last)] if heap.get(*last, "type").as_str() != Some("null") => schema,
+            [Value::Dict(only), _] => *only,
+            [several @ .., null] => {
+                let several = heap.list(several.to_vec());
+                let union = heap.dict_of([("anyOf", several)]);
+                heap[choices].items = vec![union.into(), null.clone()];
+                union
+            }
+            [] => schema,
         }
     }
 
@@ -157,11 +213,28 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn discriminate(&mut self, schema: DictId) {
-        let heap = &mut self.evaluator.heap;
-        let choices = heap.get(schema, "anyOf");
-        heap.put(schema, "anyOf", Value::Absent);
-        heap.put(schema, "oneOf", choices);
+    /// Makes a union of models one in which `property` tells the members apart.
+    fn discriminate(&mut self, schema: DictId, property: Value) -> Eval<()> {
+        let Some(choices) = self.evaluator.heap.get(schema, "anyOf").given() else { return Ok(()) };
+        let mapping = self.evaluator.heap.dict();
+        for choice in self.evaluator.items(&choices)? {
+            let reference = self.evaluator.item(&choice, &"$ref".into())?;
+            let Some(definition) = self.definition(&reference) else { continue };
+            let tag = ["properties".into(), property.clone()]
+                .iter()
+                .try_fold(definition, |owner, key| self.evaluator.item(&owner, key))?;
+            let Value::Dict(tag) = tag else { continue };
+            let values = self.evaluator.items(&self.evaluator.heap.get(tag, "enum"))?;
+            for value in values.into_iter().chain(self.evaluator.heap.get(tag, "const").given()) {
+                self.evaluator.write(mapping, value, reference.clone());
+            }
+        }
+        let discriminator = self.of([("propertyName", property.clone()), ("mapping", mapping.into())]);
+        let discriminator = if let Value::Str(_) = property { discriminator.into() } else { Value::Absent };
+        for (key, value) in [("anyOf", Value::Absent), ("oneOf", choices), ("discriminator", discriminator)] {
+            self.evaluator.heap.put(schema, key, value);
+        }
+        Ok(())
     }
 
     /// Applies `json_schema_extra`, which is a dict to merge or a function that changes the schema.

@@ -26,10 +26,23 @@ pub(crate) const MODELS: &[Model] = &[
                 "Field FieldInfo PrivateAttr StringConstraints",
                 Raw(|evaluator, arguments| field(evaluator, arguments, &["default"])),
             ),
-            ("WithJsonSchema", Raw(|evaluator, arguments| field(evaluator, arguments, &["json_schema"]))),
             (
-                "Discriminator Tag BeforeValidator AfterValidator WrapValidator PlainSerializer",
-                Raw(|evaluator, _| field(evaluator, &Arguments::default(), &[])),
+                "WithJsonSchema",
+                Raw(|evaluator, arguments| {
+                    field(evaluator, &Arguments::of([arguments.get(0, "json_schema")]), &["json_schema"])
+                }),
+            ),
+            ("Discriminator Tag PlainSerializer", Raw(|evaluator, _| field(evaluator, &Arguments::default(), &[]))),
+            (
+                "BeforeValidator AfterValidator WrapValidator",
+                Raw(|evaluator, _| Ok(evaluator.record(FIELD, [(fields::VALIDATOR, true.into())]))),
+            ),
+            (
+                "PlainValidator",
+                Raw(|evaluator, _| {
+                    let anything = evaluator.heap.dict();
+                    Ok(evaluator.record(FIELD, [("json_schema", anything.into())]))
+                }),
             ),
             ("AliasChoices", Raw(identity)),
             ("constr conint confloat conlist conset", Raw(constrained)),
@@ -81,6 +94,8 @@ pub(crate) const MODELS: &[Model] = &[
         members: &[
             ("__init__", Raw(initialise)),
             ("model_validate parse_obj model_construct", ClassMethod(models::validate)),
+            ("model_config", ClassProperty(|evaluator, _| Ok(evaluator.heap.dict().into()))),
+            ("model_rebuild", ClassMethod(crate::builtins::nothing)),
             ("model_fields", ClassProperty(models::describe_fields)),
             (
                 "model_json_schema schema",

@@ -4,7 +4,7 @@ use super::Writer;
 use super::fields::Field;
 use crate::builtins::Parameter;
 use crate::docstring;
-use crate::eval::{ANNOTATIONS, Eval, Stop};
+use crate::eval::{ANNOTATIONS, Eval, FIELD_DOCSTRINGS, Stop};
 use crate::syntax::Text;
 use crate::value::*;
 
@@ -159,6 +159,16 @@ impl Writer<'_, '_> {
             )?;
             return self.field_schema(&root);
         }
+        if self.evaluator.derives_from(class, "typing.NamedTuple") {
+            let schema =
+                self.tuple_schema(&fields.iter().map(|(field, _)| field.annotation.clone()).collect::<Vec<_>>())?;
+            self.evaluator.heap.put(
+                schema,
+                "minItems",
+                fields.iter().filter(|(field, _)| field.default.is_absent()).count(),
+            );
+            return Ok(schema);
+        }
         let is_foreign = |base: &Value| {
             !matches!(self.evaluator.heap.kind(base), Some(Kind::Class(_)))
                 && base
@@ -172,11 +182,21 @@ impl Writer<'_, '_> {
             return Err(Stop::Unsupported);
         }
         let (mut properties, alias_generator) = (self.no_properties(), self.configured(class, "alias_generator"));
+        let uses_docstrings = self.configured(class, "use_attribute_docstrings") == Some(true.into());
         for (declared, owner) in fields {
             let field = self.evaluator.field(&declared.annotation, &declared.default, false)?;
             if let (Some(generator), None) = (&alias_generator, field.option(self.evaluator, "alias")) {
                 let alias = self.evaluator.call_with(generator, [(&declared.name).into()])?;
                 self.evaluator.heap.put(field.options, "alias", alias);
+            }
+            if let (true, Value::Dict(docstrings), None) = (
+                uses_docstrings,
+                self.evaluator.own(&owner, FIELD_DOCSTRINGS),
+                field.option(self.evaluator, "description"),
+            ) && let Value::Str(text) = self.evaluator.heap.get(docstrings, &declared.name)
+            {
+                let text = self.evaluator.text(docstring::clean(&text))?;
+                self.evaluator.heap.put(field.options, "description", text);
             }
             let is_total = self.evaluator.own_class_keyword(&owner, "total") != Value::Bool(false);
             let is_required = field.has_mark(self.evaluator, "typing.Required")

@@ -69,6 +69,12 @@ impl<'e, 'a> Writer<'e, 'a> {
         schema.into()
     }
 
+    /// The schema that a `$ref` names, unless it is still being written.
+    pub(super) fn definition(&self, reference: &Value) -> Option<Value> {
+        let name = reference.as_str()?.strip_prefix("#/$defs/")?;
+        self.definitions.values().find(|definition| *definition.name == *name)?.schema.clone().given()
+    }
+
     pub(super) fn of<const N: usize>(&mut self, keywords: [(&str, Value); N]) -> DictId {
         self.evaluator.heap.dict_of(keywords)
     }
@@ -148,7 +154,7 @@ impl<'e, 'a> Writer<'e, 'a> {
         ]))
     }
 
-    fn tuple_schema(&mut self, parts: &[Value]) -> Eval<DictId> {
+    pub(super) fn tuple_schema(&mut self, parts: &[Value]) -> Eval<DictId> {
         let items = parts.iter().map(|part| self.schema(part).map(Value::Dict)).collect::<Eval<_>>()?;
         let items = self.evaluator.heap.list(items);
         Ok(self.of([

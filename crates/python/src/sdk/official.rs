@@ -7,6 +7,7 @@ use crate::builtins::Form::*;
 use crate::builtins::{Model, as_decorator, neutral_decorator};
 use crate::eval::{Eval, Evaluator};
 use crate::pydantic::Style;
+use crate::syntax::Operator;
 use crate::value::*;
 
 pub(super) static VERSION_1: Dialect =
@@ -37,6 +38,18 @@ pub(super) const MODELS: &[Model] = &[
                 "Tool.from_function",
                 Raw(|evaluator, arguments| {
                     evaluator.tool_of_function(&VERSION_1, &arguments.get(0, "fn"), &arguments.named(1, OPTIONS))
+                }),
+            ),
+            (
+                "func_metadata",
+                Raw(|evaluator, arguments| {
+                    metadata(evaluator, &arguments.get(0, "func"), &arguments.get(1, "skip_names"))
+                }),
+            ),
+            (
+                "Tool.fn_metadata",
+                Property(|evaluator, arguments| {
+                    metadata(evaluator, &evaluator.own(&arguments.at(0), "fn"), &Value::None)
                 }),
             ),
             ("Resolve", Raw(tool::injected)),
@@ -95,4 +108,18 @@ fn bare_tool(evaluator: &mut Evaluator<'_>, arguments: &Arguments) -> Eval {
     }
     let server = evaluator.stand_in_server()?;
     evaluator.add_tool(&server, &arguments.at(0), arguments).map(|_| arguments.at(0))
+}
+
+/// What the SDK knows of a function, above all the model of its arguments.
+fn metadata(evaluator: &mut Evaluator<'_>, function: &Value, skipped: &Value) -> Eval {
+    let name = evaluator.attribute(function, "__name__")?;
+    let mut fields = Arguments::of([evaluator.binary(Operator::Add, &name, &"Arguments".into())?]);
+    for parameter in evaluator.listed_parameters(function, skipped)? {
+        let definition = evaluator
+            .heap
+            .tuple(vec![parameter.annotation.or(Value::external("str")), parameter.default.or(Value::Ellipsis)]);
+        fields.keywords.push((parameter.name, definition));
+    }
+    let model = evaluator.call(&Value::external("pydantic.create_model"), &fields)?;
+    Ok(evaluator.record("mcp.FuncMetadata", [("arg_model", model)]))
 }

@@ -167,26 +167,33 @@ impl Evaluator<'_> {
         name: &Value,
         docstring: &Value,
     ) -> Eval {
-        let (excluded, mut listed) = (self.strings(&options.keyword("exclude_args"))?, Vec::new());
+        let listed = self.listed_parameters(function, &options.keyword("exclude_args"))?;
+        // The official SDK lists `*args` and `**kwargs` as arguments, and the others refuse them.
+        let is_variadic =
+            |parameter: &Parameter| matches!(parameter.kind, ParameterKind::Rest | ParameterKind::Keywords);
+        if listed.iter().any(is_variadic) && !dialect.style.untyped_is_string {
+            return Err(Stop::Unsupported);
+        }
+        let docstring = if let Value::Str(text) | Value::Holed(text, _) = self.likeliest(docstring) {
+            text
+        } else {
+            Text::default()
+        };
+        self.step(docstring.len() / 32)?;
+        Writer::new(self, dialect.style).arguments(name.as_str().unwrap_or_default(), &listed, &docstring)
+    }
+
+    /// The parameters that a client supplies, with their annotations evaluated.
+    pub(super) fn listed_parameters(&mut self, function: &Value, excluded: &Value) -> Eval<Vec<Parameter>> {
+        let (excluded, mut listed) = (self.strings(excluded)?, Vec::new());
         for mut parameter in self.parameters(function)? {
-            let is_variadic = matches!(parameter.kind, ParameterKind::Rest | ParameterKind::Keywords);
-            // The official SDK lists `*args` and `**kwargs` as arguments, and the others refuse them.
-            if is_variadic && !dialect.style.untyped_is_string {
-                return Err(Stop::Unsupported);
-            }
             parameter.annotation = self.forward_reference(parameter.annotation);
             parameter.annotation = self.forced(parameter.annotation)?;
             if !excluded.contains(&parameter.name) && !self.is_injected(&parameter)? {
                 listed.push(parameter);
             }
         }
-        let (Value::Str(docstring) | Value::Holed(docstring, _)) =
-            self.likeliest(docstring).given().unwrap_or_else(|| "".into())
-        else {
-            return Writer::new(self, dialect.style).arguments(name.as_str().unwrap_or_default(), &listed, "");
-        };
-        self.step(docstring.len() / 32)?;
-        Writer::new(self, dialect.style).arguments(name.as_str().unwrap_or_default(), &listed, &docstring)
+        Ok(listed)
     }
 
     fn is_injected(&mut self, parameter: &Parameter) -> Eval<bool> {

@@ -20,6 +20,16 @@ fn annotations() {
             "x: Optional[str] = Field(None, max_length=3)",
             json!({"anyOf": [{"type": "string", "maxLength": 3}, none], "default": null}),
         ),
+        ("x: str = Field(enum=['a'], frozen=True)", json!({"type": "string", "enum": ["a"]})),
+        (
+            "x: Annotated[int, BeforeValidator(int), Field(ge=1)] = Field(le=2)",
+            json!({"type": "integer", "ge": 1, "maximum": 2}),
+        ),
+        (
+            "x: list | str | None = Field(min_length=1)",
+            json!({"anyOf": [{"anyOf": [{"type": "array", "items": {}}, {"type": "string"}], "minLength": 1}, none]}),
+        ),
+        ("x: eval('t[int]', {'t': list})", json!({"type": "array", "items": {"type": "integer"}})),
         ("x: Literal['a']", json!({"type": "string", "const": "a"})),
         ("x: Literal[('a', 1)]", json!({"enum": ["a", 1]})),
         ("x: Dict[str, Any] = {}", json!({"type": "object", "additionalProperties": true, "default": {}})),
@@ -69,4 +79,14 @@ fn docstrings_describe_parameters_in_three_styles() {
         );
         assert_eq!(tool.description, format!("Does.\n\n{}", section.replace("\n    ", "\n")));
     }
+}
+
+#[test]
+fn discriminated_unions_and_attribute_docstrings() {
+    let models = "class A(BaseModel, use_attribute_docstrings=True):\n kind: Literal['a']\n 'Which.'\nclass B(BaseModel):\n kind: Literal['b', 'c']";
+    let schema = schema(models, "x: A | B = Field(discriminator='kind')");
+    let [a, b] = ["#/$defs/A", "#/$defs/B"];
+    let discriminator = json!({"propertyName": "kind", "mapping": {"a": a, "b": b, "c": b}});
+    assert_eq!(schema["properties"]["x"], json!({"oneOf": [{"$ref": a}, {"$ref": b}], "discriminator": discriminator}));
+    assert_eq!(schema["$defs"]["A"]["properties"]["kind"]["description"], "Which.");
 }

@@ -104,3 +104,18 @@ fn generated_tools_are_reported_as_missing() {
     let extraction = on_server("api = FastMCP.from_openapi({})\n@api.tool\ndef extra(): ...");
     assert_eq!((names(&extraction), codes(&extraction)), (vec!["extra".to_owned()], vec!["generated-tools"]));
 }
+
+#[test]
+fn the_model_of_a_tools_arguments() {
+    let code = "
+from mcp.server.fastmcp import FastMCP
+mcp = FastMCP()
+@mcp.tool()
+def t(a: int = 1): ...
+tool = mcp._tool_manager.get_tool('t')
+model = tool.fn_metadata.arg_model
+model.model_config = {**model.model_config, 'extra': 'forbid'}
+tool.parameters = model.model_json_schema()";
+    let schema = extract(&[("server.py", code)]).tools[0].input_schema.to_value();
+    assert_eq!((&schema["properties"]["a"]["default"], &schema["additionalProperties"]), (&json!(1), &json!(false)));
+}
