@@ -5,6 +5,7 @@ mod collections;
 mod compiled;
 mod functions;
 mod globals;
+mod injection;
 mod node;
 mod objects;
 mod regex;
@@ -60,7 +61,7 @@ pub(crate) fn namespace_member<'a>(
 
 /// The model of the dependency that `specifier` names.
 pub(crate) fn module<'a>(ev: &mut Evaluator<'a>, specifier: &'a str) -> Option<Value<'a>> {
-    node::module(ev, specifier).or_else(|| text_tags::module(ev, specifier)).or_else(|| compiled::module(ev, specifier))
+    [node::module, text_tags::module, compiled::module, injection::module].iter().find_map(|model| model(ev, specifier))
 }
 
 /// Whether `value` is an instance of the built-in class `name`.

@@ -1,11 +1,12 @@
 //! Node's own modules: settings from `process`, and the repository's files through `path` and `fs`.
 
+use github_to_mcp_evaluation::paths::folder_of;
 use github_to_mcp_schema::{has_extension, resolve_path};
 use indexmap::IndexMap;
 
 use super::{unknown_result, with_plain_arguments};
 use crate::eval::{Evaluator, Outcome, Stop, run_require};
-use crate::modules::folder_of;
+
 use crate::value::{Condition, Invocation, Native, Unknown, Value};
 
 /// Where the program sees the repository. In a tool it becomes a gap, since the real place is not known.

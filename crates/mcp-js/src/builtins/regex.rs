@@ -53,13 +53,20 @@ fn escape_slashes(source: &str) -> String {
 
 fn method<'a>(ev: &mut Evaluator<'a>, call: Invocation<'a>) -> Outcome<'a> {
     with_plain_arguments(ev, call, |ev, call| {
-        // A global expression's `exec` goes on from its last match, which is not modelled.
+        let Some(text) = ev.key_text(call.argument(0))? else { return Ok(ev.setting()) };
+        // Each `exec` of a global expression gives the match after the last one.
         let is_stateful = call.name == "exec" && is_global(call.this);
-        let text = ev.key_text(call.argument(0))?.filter(|_| !is_stateful);
-        match text.map(|text| matches(ev, text, call.this, 1)).transpose()?.flatten() {
-            Some(found) if call.name == "test" => Ok(Value::Bool(!found.is_empty())),
-            Some(found) => found.first().map_or(Ok(Value::Null), |first| match_array(ev, first)),
-            None => Ok(ev.setting()),
+        let state = ev.remembered(call.this, "@@state", |ev| ev.new_object().into());
+        let passed = if is_stateful { position(ev.option(state, "passed")?, usize::MAX, 0) } else { 0 };
+        let Some(found) = matches(ev, text, call.this, passed + 1)? else { return Ok(ev.setting()) };
+        ev.set_computed(
+            state,
+            "passed".into(),
+            if is_stateful && found.len() > passed { passed + 1 } else { 0 }.into(),
+        )?;
+        match found.get(passed) {
+            next if call.name == "test" => Ok(Value::Bool(next.is_some())),
+            next => next.map_or(Ok(Value::Null), |next| match_array(ev, next)),
         }
     })
 }

@@ -29,6 +29,9 @@ impl<'a> Evaluator<'a> {
             }
             this.define_members(class, object, prototype)?;
             sdk::notice_class(this, object);
+            for (place, decorators) in class.parameter_decorators.iter().enumerate() {
+                this.decorate(decorators, &[object.into(), Value::Undefined, place.into()])?;
+            }
             this.decorate(class.decorators, &[object.into()])?;
             Ok(object.into())
         })

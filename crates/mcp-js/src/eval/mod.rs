@@ -38,7 +38,11 @@ pub(crate) use iteration::Entry;
 use crate::modules::{Repository, Sources};
 use crate::sdk::Servers;
 use crate::syntax::Module;
-use crate::value::{Builtin, Condition, Conditions, Id, Identity, Item, Kind, Native, Object, Site, Value};
+use crate::value::{Builtin, Condition, Conditions, Id, Identity, Item, Kind, Native, Object, Property, Site, Value};
+
+/// What an object and a property take, with the room that their lists keep free.
+const OBJECT_BYTES: usize = 3 * size_of::<Object<'_>>() / 2;
+const PROPERTY_BYTES: usize = 2 * size_of::<(&str, Property<'_>)>();
 
 /// Why evaluation left the code that it was in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,6 +99,8 @@ pub(crate) struct Evaluator<'a> {
 struct Debt {
     steps: usize,
     bytes: usize,
+    /// Memory that was paid for and is free again.
+    freed_bytes: usize,
     conditions_paid: usize,
 }
 
@@ -144,11 +150,12 @@ impl<'a> Evaluator<'a> {
 
     /// Takes one step, and pays what is owed.
     pub(crate) fn step(&mut self) -> Outcome<'a, ()> {
-        let conditions = self.conditions.len() - self.debt.conditions_paid;
-        let debt =
-            std::mem::replace(&mut self.debt, Debt { conditions_paid: self.conditions.len(), ..Debt::default() });
-        self.budget.allocate(1, debt.bytes + conditions * Conditions::NODE_BYTES)?;
-        self.budget.step(1 + debt.steps + self.conditions.take_work() / 8)?;
+        let Debt { steps, bytes, freed_bytes, conditions_paid } = self.debt;
+        let bytes = bytes + (self.conditions.len() - conditions_paid) * Conditions::NODE_BYTES;
+        let (conditions_paid, freed) = (self.conditions.len(), freed_bytes.min(bytes));
+        self.debt = Debt { steps: 0, bytes: 0, freed_bytes: freed_bytes - freed, conditions_paid };
+        self.budget.allocate(1, bytes - freed)?;
+        self.budget.step(steps.saturating_add(1 + self.conditions.take_work() / 8))?;
         self.review_effort()
     }
 
@@ -226,7 +233,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn allocate(&mut self, kind: Kind<'a>, prototype: Option<Id>) -> Id {
-        self.debt.bytes += 2 * size_of::<Object<'_>>();
+        self.debt.bytes += OBJECT_BYTES;
         self.closures_made += usize::from(matches!(kind, Kind::Function(_) | Kind::Class(_)));
         self.objects.push(Object { kind, properties: IndexMap::default(), prototype, open: None, site: self.site });
         Id(self.objects.len() - 1)
@@ -299,10 +306,11 @@ impl<'a> Evaluator<'a> {
     /// Frees the variables of a scope that has ended, unless a closure has been made since it began.
     fn release_scope(&mut self, scope: Id, closures_before: usize) {
         if self.closures_made == closures_before {
-            self[scope].properties = IndexMap::default();
+            self.debt.freed_bytes += PROPERTY_BYTES * std::mem::take(&mut self[scope].properties).len();
             if scope.0 + 1 == self.objects.len() && self.assumptions.last().is_none_or(|last| last.is_older_than(scope))
             {
                 self.objects.pop();
+                self.debt.freed_bytes += OBJECT_BYTES;
             }
         }
     }

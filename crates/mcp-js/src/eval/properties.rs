@@ -23,7 +23,7 @@ impl<'a> Evaluator<'a> {
             self.note_progress();
         }
         if self[object].properties.insert(key, property).is_none() {
-            self.debt.bytes += 2 * size_of::<(&str, Property<'_>)>();
+            self.debt.bytes += super::PROPERTY_BYTES;
         }
     }
 

@@ -96,7 +96,7 @@ impl Repository<'_> {
 
     /// The manifests of the packages that hold `path`, the nearest first.
     pub(super) fn manifests_above(&self, path: &str) -> impl Iterator<Item = Arc<Manifest>> {
-        ancestors(folder_of(path)).filter_map(|folder| self.manifest_in(folder))
+        ancestors(path).filter_map(|folder| self.manifest_in(folder))
     }
 
     pub(super) fn workspace_package(&self, name: &str) -> Option<&Manifest> {

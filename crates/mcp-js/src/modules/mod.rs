@@ -9,6 +9,7 @@ mod zod_version;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use github_to_mcp_evaluation::paths::{ancestors, file_name, folder_of, join};
 use github_to_mcp_schema::{Input, has_extension};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
@@ -66,7 +67,7 @@ pub(crate) fn is_script(path: &str) -> bool {
 }
 
 pub(crate) fn is_manifest(path: &str) -> bool {
-    path.rsplit('/').next() == Some("package.json")
+    file_name(path) == "package.json"
 }
 
 fn is_typescript(path: &str) -> bool {
@@ -76,19 +77,6 @@ fn is_typescript(path: &str) -> bool {
 /// `path` without the extension of a script.
 fn stem(path: &str) -> &str {
     path.rsplit_once('.').filter(|_| has_extension(path, SCRIPT_EXTENSIONS)).map_or(path, |(stem, _)| stem)
-}
-
-pub(crate) fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// `folder` and each folder above it, ending with the root.
-fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
-}
-
-fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
 }
 
 /// Answers that are worked out once.

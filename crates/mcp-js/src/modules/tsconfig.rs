@@ -39,7 +39,8 @@ impl Repository<'_> {
     pub(super) fn tsconfig(&self, folder: &str) -> Arc<Tsconfig> {
         self.tsconfigs.get(folder, || {
             let names = ["tsconfig.json", "jsconfig.json", "tsconfig.base.json"];
-            let mut paths = ancestors(folder).flat_map(|folder| names.map(|name| join(folder, name)));
+            let inside = join(folder, names[0]);
+            let mut paths = ancestors(&inside).flat_map(|folder| names.map(|name| join(folder, name)));
             let mut config = Tsconfig::default();
             let mut pending = Vec::from_iter(paths.find(|path| self.exists(path)));
             for _ in 0..LONGEST_EXTENDS_CHAIN {

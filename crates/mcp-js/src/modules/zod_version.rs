@@ -51,7 +51,7 @@ impl Repository<'_> {
     }
 
     fn pinned_zod(&self, importer: &str) -> Option<Version> {
-        let mut pins = ancestors(folder_of(importer)).flat_map(|folder| PINS.iter().map(move |pin| (folder, pin)));
+        let mut pins = ancestors(importer).flat_map(|folder| PINS.iter().map(move |pin| (folder, pin)));
         pins.find_map(|(folder, (name, before))| {
             first_version(self.read(&join(folder, name))?.text().split_once(before)?.1)
         })

@@ -148,6 +148,10 @@ fn add<'a>(
     context: Condition,
     dialect: Option<Dialect>,
 ) {
+    // An empty name is what is left of one that comes from elsewhere.
+    if name.is_empty() {
+        return;
+    }
     let (context, is_default) = (ev.conditions.and(context, tool.when), ev.conditions.by_default(tool.when));
     offer(
         ev,

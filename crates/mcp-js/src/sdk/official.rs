@@ -1,6 +1,6 @@
 //! The official SDK: `@modelcontextprotocol/sdk` 1 and `@modelcontextprotocol/server` 2.
 
-use super::schemas::Dialect;
+use super::schemas::{Dialect, object_schema};
 use super::server::{self, LIST_HANDLER, ModelClass, TOOLS};
 use super::{LIST_METHOD, Sdk, unidentified};
 use crate::eval::{Evaluator, Outcome};
@@ -62,6 +62,7 @@ fn export<'a>(ev: &mut Evaluator<'a>, module: &'a str, name: &'a str) -> Option<
             |ev, call| Ok(Schema::new(Version::Four, zod::Kind::Verbatim(call.argument(0)), ev.site).into_value(ev)),
             name,
         ),
+        "normalizeObjectSchema" | "objectFromShape" => ev.builtin(|ev, call| object_schema(ev, call.argument(0)), name),
         "toJsonSchemaCompat" => {
             ev.builtin(|ev, call| zod::to_json_schema(ev, call.argument(0), Dialect::FirstSdk.conversion(false)), name)
         }

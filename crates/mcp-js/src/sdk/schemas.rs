@@ -23,22 +23,16 @@ impl Dialect {
 
     /// The JSON Schema for `schema`: a zod schema, a map of zod schemas, a JSON Schema or a map of those.
     pub(super) fn listed_schema<'a>(self, ev: &mut Evaluator<'a>, schema: Value<'a>, is_output: bool) -> Outcome<'a> {
-        let schema = match ev.by_default(schema) {
+        let given = ev.by_default(schema);
+        let schema = match (given, object_schema(ev, given)?) {
             // SDK 1 lists no arguments for anything but an object schema.
-            Value::Schema(schema)
-                if self == Self::FirstSdk && !matches!(schema.kind, Kind::Object { .. } | Kind::Verbatim(_)) =>
-            {
-                return Ok(Value::Undefined);
+            (Value::Schema(_), _) if self != Self::FirstSdk => given,
+            (_, schema @ Value::Schema(_)) => schema,
+            (Value::Object(_), _) if ev.option(given, "type")?.as_str().is_some() => return Ok(given),
+            (Value::Object(_), _) => {
+                return Ok(ev.object_of(&[("type", "object".into()), ("properties", given)]).into());
             }
-            schema @ Value::Schema(_) => schema,
-            map @ Value::Object(_) => match zod_version(ev, map)? {
-                Some(version) => {
-                    Schema::new(version, Kind::Object { shape: map, others: Others::Strip }, ev.site).into_value(ev)
-                }
-                None if ev.option(map, "type")?.as_str().is_some() => return Ok(map),
-                None => return Ok(ev.object_of(&[("type", "object".into()), ("properties", map)]).into()),
-            },
-            other => return Ok(other),
+            (_, other) => return Ok(other),
         };
         let json = zod::to_json_schema(ev, schema, self.conversion(is_output))?;
         if let (Value::Object(object), Value::Undefined, false) = (json, ev.get(json, "type")?, is_output) {
@@ -54,4 +48,15 @@ fn zod_version<'a>(ev: &mut Evaluator<'a>, map: Value<'a>) -> Outcome<'a, Option
     Ok(entries.iter().find_map(|entry| {
         if let Value::Schema(schema) = ev.by_default(entry.item.value) { Some(schema.version) } else { None }
     }))
+}
+
+/// SDK 1's `normalizeObjectSchema`: the object schema that `schema` is or is the shape of, else nothing.
+pub(super) fn object_schema<'a>(ev: &mut Evaluator<'a>, schema: Value<'a>) -> Outcome<'a> {
+    Ok(match ev.by_default(schema) {
+        Value::Schema(other) if !matches!(other.kind, Kind::Object { .. } | Kind::Verbatim(_)) => Value::Undefined,
+        shape @ Value::Object(_) => zod_version(ev, shape)?.map_or(Value::Undefined, |version| {
+            Schema::new(version, Kind::Object { shape, others: Others::Strip }, ev.site).into_value(ev)
+        }),
+        schema => schema,
+    })
 }

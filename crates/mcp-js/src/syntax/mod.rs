@@ -235,6 +235,8 @@ pub(crate) struct Class<'a> {
     pub constructor: Option<&'a Function<'a>>,
     /// The constructor's parameters that are also fields.
     pub parameter_fields: &'a [&'a str],
+    /// The decorators of each of the constructor's parameters.
+    pub parameter_decorators: &'a [&'a [Expr<'a>]],
     pub fields: &'a [Field<'a>],
     pub decorators: &'a [Expr<'a>],
     pub unit: usize,

@@ -138,3 +138,27 @@ fn a_tool_from_a_helper_is_located_where_it_is_named() {
     let lines: Vec<_> = extraction.tools.iter().map(|tool| tool.location.as_ref().unwrap().line).collect();
     assert_eq!(lines, [3, 4, 5]);
 }
+
+#[test]
+fn a_container_injects_the_tools() {
+    let extraction = extract(
+        "import { container, injectable, injectAll } from 'tsyringe';
+        const Names = Symbol('Names');
+        @injectable() class Registry {
+            constructor(@injectAll(Names) private names: string[]) {}
+            addTo(server) { this.names.forEach(name => server.tool(name, run)); }
+        }
+        for (const useValue of ['a', 'b']) container.register(Names, { useValue });
+        container.resolve(Registry).addTo(server);",
+    );
+    assert_eq!(names(&extraction), ["a", "b"]);
+}
+
+#[test]
+fn a_global_expression_goes_on_from_its_last_match() {
+    gives(
+        "const re = /:(\\w+)/g, found = []; let m; while ((m = re.exec('/:a/:b')) !== null) found.push(m[1]);",
+        "found",
+        "a,b",
+    );
+}

@@ -115,6 +115,15 @@ fn a_program_can_convert_and_edit_schemas_itself() {
 }
 
 #[test]
+fn a_program_can_convert_schemas_with_the_helpers_of_the_sdk() {
+    let tool = only_tool(extract(
+        "const inputSchema = toJsonSchemaCompat(normalizeObjectSchema({ a: z.string() }));
+        server.server.setRequestHandler('tools/list', () => ({ tools: [{ name: 't', inputSchema }, { name: '' }] }));",
+    ));
+    assert_eq!(properties(&tool), json!({"a": {"type": "string"}}));
+}
+
+#[test]
 fn the_generation_comes_from_the_manifest_or_the_lock_file() {
     let code = "import * as z from 'zod'; server.tool('t', { a: z.any() }, () => {});";
     let lock = r#"{"packages": {"node_modules/zod": {"version": "3.25.76"}}}"#;

@@ -149,8 +149,16 @@ impl<'a, 't> Lowering<'a, 't> {
             if let Some(name) = parent.and_then(Expr::last_name) {
                 this.mention(name);
             }
-            let mut class =
-                Class { name, parent, constructor: None, parameter_fields: &[], fields: &[], decorators, unit };
+            let mut class = Class {
+                name,
+                parent,
+                constructor: None,
+                parameter_fields: &[],
+                parameter_decorators: &[],
+                fields: &[],
+                decorators,
+                unit,
+            };
             if let Some(body) = this.child(node, "body") {
                 this.class_body(body, &mut class);
             }
@@ -167,6 +175,9 @@ impl<'a, 't> Lowering<'a, 't> {
             }
             match self.member_field(node) {
                 Some(Field { key: Expr::Str("constructor"), value: Expr::Function(constructor), .. }) => {
+                    let decorators: Vec<_> =
+                        self.parameters(node).into_iter().map(|node| self.decorators(node)).collect();
+                    class.parameter_decorators = self.list(&decorators);
                     class.constructor = Some(constructor);
                     class.parameter_fields = self.parameter_fields(node, constructor.parameters);
                 }
