@@ -19,7 +19,7 @@ impl<'a> Evaluator<'a> {
 
     pub(crate) fn put(&mut self, object: Id, key: &'a str, property: Property<'a>) {
         self.owe_for_text(key.len());
-        if matches!(key, "description" | "inputSchema") {
+        if key == "inputSchema" || (key == "description" && matches!(property.slot, Slot::Value(Value::Str(_)))) {
             self.note_progress();
         }
         if self[object].properties.insert(key, property).is_none() {
