@@ -5,7 +5,7 @@ use github_to_mcp_schema::has_extension;
 use super::{Evaluator, Frame, Outcome};
 use crate::modules::is_script;
 use crate::syntax::{Import, ImportKind, Module};
-use crate::value::{Id, Invocation, Kind, Slot, Value};
+use crate::value::{Id, Invocation, Kind, Native, Slot, Value};
 use crate::{builtins, zod};
 
 /// A module that has been evaluated, or is being.
@@ -14,16 +14,46 @@ pub(super) struct Loaded<'a> {
     pub syntax: Option<&'a Module<'a>>,
     /// Its `module` object.
     record: Id,
+/// It is still loading its imports, so it lacks what it exports from them.
+is_unlinked: bool,
 }
 
 impl<'a> Evaluator<'a> {
     /// Evaluates the file at `path`, once, and returns what it exports.
     pub(crate) fn load(&mut self, path: &str) -> Outcome<'a> {
-        let record = match self.modules.get(path) {
-            Some(loaded) => loaded.record,
+        let record = match self.modules.get_mut(path) {
+            Some(loaded) => {
+                let (record, unlinked) = (loaded.record, loaded.syntax.filter(|_| std::mem::take(&mut loaded.is_unlinked)));
+                unlinked.map_or(Ok(()), |module| self.link_early(module, record))?;
+                record
+            }
             None => self.nested(|this| this.evaluate_file(path))?,
         };
         self.get(record.into(), "exports")
+    }
+
+    /// Gives a module that is reached through a cycle the names that it exports from others, as Node does before it
+    /// runs any of them.
+    fn link_early(&mut self, module: &'a Module<'a>, record: Id) -> Outcome<'a, ()> {
+        let Value::Object(exports) = self.stored(record, "exports") else { return Ok(()) };
+        let read: Native = |this, call| {
+            let source = this.load(call.data.as_str().unwrap_or_default())?;
+            this.get(source, call.name)
+        };
+        for import in module.imports.iter().filter(|import| import.kind != ImportKind::Import) {
+            let path = self.repository.resolve(module.path, import.specifier).filter(|path| is_script(path));
+            let Some(source) = path.and_then(|path| self.sources.module(&path).ok()) else { continue };
+            let named = import.bindings.iter().filter_map(|binding| Some((binding.name, binding.imported?)));
+            let all = source.exports.iter().filter(|(name, _)| import.kind == ImportKind::ExportAll && *name != "default");
+            for (name, imported) in named.chain(all.map(|&(name, _)| (name, name))) {
+                self.step()?;
+                if !self[exports].properties.contains_key(name) {
+                    let getter = self.builtin_with(read, imported, source.path.into());
+                    self.define_slot(exports, name, Slot::Getter(getter));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn evaluate_file(&mut self, path: &str) -> Outcome<'a, Id> {
@@ -34,7 +64,7 @@ impl<'a> Evaluator<'a> {
             self.diagnostics.insert(diagnostic);
             None
         });
-        self.modules.insert(path.to_owned(), Loaded { syntax, record });
+        self.modules.insert(path.to_owned(), Loaded { syntax, record, is_unlinked: true });
         let Some(module) = syntax else {
             let content = self.asset(path)?;
             self.define(record, "exports", content);
@@ -80,6 +110,9 @@ impl<'a> Evaluator<'a> {
         for import in module.imports {
             self.site.line = import.line;
             self.contain(|this| this.run_import(import, exports))?;
+        }
+        if let Some(loaded) = self.modules.get_mut(module.path) {
+            loaded.is_unlinked = false;
         }
         if is_es_module {
             self[exports].properties.sort_unstable_keys();

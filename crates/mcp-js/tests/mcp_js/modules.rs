@@ -108,3 +108,14 @@ fn two_servers_of_one_package_stay_apart() {
     let extraction = extract_files(&[("index.js", code)]);
     assert_eq!(Vec::from_iter(extraction.providers.iter().map(|provider| provider.name.as_str())), ["a", "b"]);
 }
+
+#[test]
+fn a_barrel_in_a_cycle_already_has_its_names() {
+    let extraction = extract_files(&[
+        ("index.ts", "import './names'; import './tools'; export * from './names';"),
+        ("names.ts", "export const name = 'a';"),
+        ("tools.ts", "import { name } from './index'; server.tool(name, () => {});"),
+        ("package.json", r#"{"main": "index.js"}"#),
+    ]);
+    assert_eq!(names(&extraction), ["a"]);
+}
