@@ -108,8 +108,10 @@ fn path_function<'a>(ev: &mut Evaluator<'a>, call: Invocation<'a>) -> Outcome<'a
     if call.name == "URL" {
         return url(ev, call);
     }
-    let parts =
-        call.arguments.iter().map(|argument| path_text(ev, *argument)).collect::<Outcome<'a, Option<Vec<_>>>>()?;
+    let is_absolute =
+        |part: &Value<'_>| call.name == "resolve" && part.as_str().is_some_and(|part| part.starts_with('/'));
+    let counted = call.arguments_from(call.arguments.iter().rposition(is_absolute).unwrap_or(0));
+    let parts = counted.iter().map(|argument| path_text(ev, *argument)).collect::<Outcome<'a, Option<Vec<_>>>>()?;
     let Some(parts @ [path, ..]) = parts.as_deref() else { return Ok(unknown_result(ev, call)) };
     ev.check_size(parts.iter().map(|part| part.len()).sum())?;
     let name = path.rsplit('/').find(|name| !name.is_empty()).unwrap_or_default();
@@ -120,12 +122,10 @@ fn path_function<'a>(ev: &mut Evaluator<'a>, call: Invocation<'a>) -> Outcome<'a
         "basename" => Ok(parts.get(1).and_then(|extension| name.strip_suffix(extension)).unwrap_or(name).into()),
         "extname" => Ok(name.rfind('.').map_or("", |dot| &name[dot..]).into()),
         "isAbsolute" => Ok(Value::Bool(path.starts_with('/'))),
-        "join" | "normalize" | "resolve" => {
-            let first =
-                if call.name == "resolve" { parts.iter().rposition(|part| part.starts_with('/')) } else { Some(0) };
-            let joined = first.map(|first| parts[first..].join("/"));
-            match joined.as_ref().and_then(|joined| Some((joined.starts_with('/'), resolve_path("", joined)?))) {
-                Some((is_absolute, path)) => ev.string(&if is_absolute { format!("/{path}") } else { path }),
+        "join" | "normalize" | "resolve" if call.name != "resolve" || path.starts_with('/') => {
+            let root = if path.starts_with('/') { "/" } else { "" };
+            match resolve_path("", &parts.join("/")) {
+                Some(joined) => ev.string(&format!("{root}{joined}")),
                 None => Ok(ev.unknown()),
             }
         }

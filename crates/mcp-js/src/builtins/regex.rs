@@ -11,6 +11,7 @@ use crate::syntax::Regex;
 use crate::value::{Invocation, Value};
 
 const COMPILED_BYTES: usize = 64 * 1024;
+const LONG_TEXT: usize = 4096;
 
 /// One match: where it is, and its text followed by that of each group.
 struct Match<'a> {
@@ -115,8 +116,8 @@ fn matches<'a>(
         let groups =
             captures.iter().map(|group| group.map_or(Value::Undefined, |group| group.as_str().into())).collect();
         found.extend(captures.get(0).map(|whole| Match { range: whole.range(), groups }));
-        // One search may read to the end of the text.
-        ev.owe_steps(captures.len() + text.len() / 64);
+        // One search may read to the end of the text, which only matters for a long one.
+        ev.owe_steps(captures.len() + text.len().saturating_mul(cost) / if text.len() < LONG_TEXT { 64 } else { 2 });
         ev.step()?;
     }
     Ok(Some(found))

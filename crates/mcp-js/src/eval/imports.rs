@@ -14,8 +14,8 @@ pub(super) struct Loaded<'a> {
     pub syntax: Option<&'a Module<'a>>,
     /// Its `module` object.
     record: Id,
-/// It is still loading its imports, so it lacks what it exports from them.
-is_unlinked: bool,
+    /// It is still loading its imports, so it lacks what it exports from them.
+    is_unlinked: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -23,7 +23,8 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn load(&mut self, path: &str) -> Outcome<'a> {
         let record = match self.modules.get_mut(path) {
             Some(loaded) => {
-                let (record, unlinked) = (loaded.record, loaded.syntax.filter(|_| std::mem::take(&mut loaded.is_unlinked)));
+                let (record, unlinked) =
+                    (loaded.record, loaded.syntax.filter(|_| std::mem::take(&mut loaded.is_unlinked)));
                 unlinked.map_or(Ok(()), |module| self.link_early(module, record))?;
                 record
             }
@@ -44,7 +45,8 @@ impl<'a> Evaluator<'a> {
             let path = self.repository.resolve(module.path, import.specifier).filter(|path| is_script(path));
             let Some(source) = path.and_then(|path| self.sources.module(&path).ok()) else { continue };
             let named = import.bindings.iter().filter_map(|binding| Some((binding.name, binding.imported?)));
-            let all = source.exports.iter().filter(|(name, _)| import.kind == ImportKind::ExportAll && *name != "default");
+            let all =
+                source.exports.iter().filter(|(name, _)| import.kind == ImportKind::ExportAll && *name != "default");
             for (name, imported) in named.chain(all.map(|&(name, _)| (name, name))) {
                 self.step()?;
                 if !self[exports].properties.contains_key(name) {

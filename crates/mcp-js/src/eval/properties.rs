@@ -113,7 +113,9 @@ impl<'a> Evaluator<'a> {
     /// The property `key` of `receiver`, looked for from `start` upwards.
     pub(super) fn get_from(&mut self, start: Id, key: &'a str, receiver: Value<'a>) -> Outcome<'a> {
         let has = |key| self[start].properties.contains_key(key);
-        if (matches!(key, "name" | "description") && has("description")) || (matches!(key, "inputSchema" | "properties") && has(key)) {
+        if (matches!(key, "name" | "description") && has("description"))
+            || (matches!(key, "inputSchema" | "properties") && has(key))
+        {
             self.note_progress();
         }
         let mut open = None;

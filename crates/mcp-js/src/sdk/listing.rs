@@ -101,7 +101,7 @@ fn gather<'a>(ev: &mut Evaluator<'a>, server: Server<'a>, gathered: &mut Gathere
             is_enabled => is_enabled,
         };
         let when = ev.conditions.and(entry.item.when, is_enabled);
-        add(ev, gathered, name, Item { when, value: definition }, server.when, Some(server.dialect));
+        add(ev, gathered, name, Item { when, value: definition }, server.when, Some(server.dialect))?;
     }
     Ok(())
 }
@@ -114,7 +114,7 @@ fn gather_listed<'a>(
     gathered: &mut Gathered<'a>,
     reports_gaps: bool,
 ) -> Outcome<'a, bool> {
-    let mut is_complete = true;
+    let mut nameless = Vec::new();
     let mut pending = ev.items(tools)?;
     pending.reverse();
     while let Some(Item { when, value }) = pending.pop() {
@@ -127,17 +127,19 @@ fn gather_listed<'a>(
             continue;
         }
         match ev.assuming(when, |ev| ev.option(tool, "name"))? {
-            Value::Str(name) => add(ev, gathered, name, Item { when, value: tool }, context, None),
-            name if name.is_unknown() && ev.conditions.by_default(when) => {
-                is_complete = false;
-                if reports_gaps {
-                    report_unknown_name(ev, if tool.is_unknown() { tool } else { name }, ev.site);
-                }
+            Value::Str(name) => add(ev, gathered, name, Item { when, value: tool }, context, None)?,
+            name @ Value::Unknown(_) => {
+                nameless.push(Item { when, value: if tool.is_unknown() { tool } else { name } })
             }
             _ => {}
         }
     }
-    Ok(is_complete)
+    // Tools that only some setting adds are not missed, unless they are all that there is.
+    let missed = nameless.iter().find(|tool| gathered.tools.is_empty() || ev.conditions.by_default(tool.when));
+    if let Some(tool) = missed.filter(|_| reports_gaps) {
+        report_unknown_name(ev, tool.value, ev.site);
+    }
+    Ok(missed.is_none())
 }
 
 fn add<'a>(
@@ -147,11 +149,13 @@ fn add<'a>(
     tool: Item<'a>,
     context: Condition,
     dialect: Option<Dialect>,
-) {
+) -> Outcome<'a, ()> {
     // An empty name is what is left of one that comes from elsewhere.
     if name.is_empty() {
-        return;
+        return Ok(());
     }
+    // The result holds a name several times over.
+    ev.reserve::<[u8; 8]>(name.len())?;
     let (context, is_default) = (ev.conditions.and(context, tool.when), ev.conditions.by_default(tool.when));
     offer(
         ev,
@@ -159,6 +163,7 @@ fn add<'a>(
         name,
         Candidate { definition: tool.value, dialect, context, is_default, when: tool.when },
     );
+    Ok(())
 }
 
 /// Of two definitions of one name, the first that the default settings give is kept.

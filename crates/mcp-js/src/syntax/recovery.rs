@@ -5,13 +5,16 @@
 
 use std::ops::Range;
 
-use github_to_mcp_evaluation::parse;
+use github_to_mcp_evaluation::{parse, parse_valid};
 use github_to_mcp_schema::{Diagnostic, Input, SourceFile};
 use tree_sitter::{Language, Node, Tree};
 
 /// Valid names that the grammar takes for keywords wherever they start a statement or a type.
 const CONTEXTUAL_WORDS: &[&str] =
     &["using", "unique", "abstract", "accessor", "satisfies", "keyof", "infer", "asserts"];
+
+/// A file with more than this is hardly code, and is left as the parser read it.
+const MOST_BROKEN_DECLARATIONS: usize = 16;
 
 /// Nodes whose errors cost nothing: types, and functions until they are run.
 const HARMLESS: &[&str] = &["type_", "interface_", "ambient_", "_signature", "statement_block", "jsx_"];
@@ -33,9 +36,12 @@ pub(super) fn parse_leniently(
     }
     let mut lines = Vec::new();
     for (line, range) in declarations_in_runaway_errors(&tree, file.text()) {
-        if parse_copy(&mended[range.clone()])?.root_node().has_error() {
+        if parse_valid(language, &SourceFile::new(file.path(), mended[range.clone()].to_vec()), input)?.is_none() {
             mended[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
             lines.push(line);
+        }
+        if lines.len() > MOST_BROKEN_DECLARATIONS {
+            return Ok((tree, lines));
         }
     }
     if !lines.is_empty() {
