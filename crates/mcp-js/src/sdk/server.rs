@@ -161,15 +161,15 @@ pub(super) fn add_tool<'a>(ev: &mut Evaluator<'a>, server: Value<'a>, name: Valu
     ev.servers.tools_added += 1;
     let tools = ev.get(server, TOOLS)?;
     ev.define(definition, "enabled", Value::Bool(true));
-    // A name that a setting only adds to, as a prefix does, is the same tool.
-    let usual = ev.by_default(name);
-    let is_other_name =
-        ev.test(name, &mut |_, other| (other.as_str().is_some() && other.as_str() != usual.as_str()).into());
-    let name = if is_other_name == Condition::FALSE { usual } else { name };
-    ev.distribute(name, &mut |ev, name| {
+    // A setting that changes the name alone, by a prefix or a letter case, makes no other tool.
+    let (usual, description) = (ev.by_default(name), ev.stored(definition, "description"));
+    let is_other = |other: Value<'a>| other.as_str().is_some_and(|other| Some(other) != usual.as_str());
+    let has_other_names = ev.test(name, &mut |_, other| is_other(other).into()) != Condition::FALSE;
+    let is_one_tool = !has_other_names || (usual.as_str().is_some() && description.as_str().is_some());
+    ev.distribute(if is_one_tool { usual } else { name }, &mut |ev, name| {
         match name {
             Value::Str(_) => ev.set_computed(tools, name, definition.into())?,
-            _ if is_other_name == Condition::FALSE => report_unknown_name(ev, name, ev.site),
+            _ if is_one_tool => report_unknown_name(ev, name, ev.site),
             _ => {}
         }
         Ok(definition.into())

@@ -35,7 +35,7 @@ pub(super) fn server<'a>(ev: &Evaluator<'a>) -> Value<'a> {
     ev.servers.all.first().map_or(Value::Undefined, |first| first.object.into())
 }
 
-/// The result of calling `callee` on `this`, if the call adds tools or wraps a server.
+/// The result of calling `callee` on `this`, if the call adds tools or passes them on.
 pub(crate) fn call_on_unknown<'a>(
     ev: &mut Evaluator<'a>,
     callee: &'a Unknown<'a>,
@@ -53,6 +53,10 @@ pub(crate) fn call_on_unknown<'a>(
 
     let module = callee.module.to_lowercase();
     let is_mcp_package = module.contains("mcp") || module.contains("modelcontextprotocol") || module == "agents";
+    // The SDK's own schemas, such as `ToolSchema`, give back what they are given.
+    if callee.name == "parse" && module.starts_with("@modelcontextprotocol/") && !first.is_primitive() {
+        return Ok(Some(first));
+    }
     if this.is_nullish()
         || !(is_mcp_package
             || module.is_empty()

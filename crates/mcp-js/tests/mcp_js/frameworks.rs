@@ -99,6 +99,10 @@ fn frameworks() {
         "import { Tool } from '@rekog/mcp-nest'; export class Api { @Tool({ description: 'A' }) a() {} @Tool({ name: 'c' }) b() {} }",
         &["a", "c"],
     );
+    lists(
+        "import { ToolSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js'; server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [ToolSchema.parse({ name: 'a' })] }));",
+        &["a"],
+    );
     lists("export function register(server) { server.tool('a', () => {}); }", &["a"]);
 }
 

@@ -43,7 +43,7 @@ fn imports_of_every_form() {
 fn files_are_found_and_read_through_fs() {
     let index = server(
         "import { readdirSync, readFileSync } from 'node:fs'; import path from 'path'; import { fileURLToPath } from 'url';
-        const folder = path.join(path.dirname(fileURLToPath(import.meta.url)), 'tools');
+        const folder = path.resolve(process.cwd(), path.dirname(fileURLToPath(import.meta.url)), 'tools');
         for (const file of readdirSync(folder).filter(file => file.endsWith('.js'))) {
             const { name } = await import(path.join(folder, file));
             server.tool(name, readFileSync(new URL(`./tools/${name}.md`, import.meta.url), 'utf8'), run);

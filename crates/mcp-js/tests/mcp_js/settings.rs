@@ -167,3 +167,10 @@ fn a_variable_with_no_default_is_a_gap_in_a_text() {
     let tool = only_tool(extract("server.tool('a', `Search ${process.env.SITE}`, run);"));
     assert_eq!((tool.description.as_str(), tool.partial.len()), ("Search …", 1));
 }
+
+#[test]
+fn a_setting_that_only_renames_a_tool_adds_none() {
+    lists("server.tool(options.camel ? 'getUser' : 'get_user', 'Gets a user', run);", &["get_user"]);
+    let tools = "{ name: 'a', text: 'A' } : { name: 'b', text: 'B' }";
+    lists(&format!("const tool = options.slim ? {tools}; server.tool(tool.name, tool.text, run);"), &["a?", "b?"]);
+}
