@@ -26,13 +26,15 @@ pub(crate) struct Fragment {
     file: Text,
     range: Range<usize>,
     line: u32,
+    /// The levels of indentation around it.
+    depth: usize,
 }
 
 impl Fragment {
     /// All of `text`, which starts at `line` of `path`.
     pub(crate) fn new(path: &str, text: &str, line: u32) -> Self {
         let file: Text = universal_newlines(text).into();
-        Self { path: path.into(), range: 0..file.len(), file, line }
+        Self { path: path.into(), range: 0..file.len(), file, line, depth: 0 }
     }
 
     pub(crate) fn text(&self) -> &str {

@@ -57,7 +57,7 @@ impl Outline {
             }
             decorated = code.starts_with('@').then_some(start);
 
-            let is_too_deep = indents.len() > MAX_INDENTATION || line.depth > limits.nesting;
+            let is_too_deep = fragment.depth + indents.len() > MAX_INDENTATION || line.depth > limits.nesting;
             if is_too_deep || line.is_unclosed {
                 if is_too_deep { &mut outline.too_deep } else { &mut outline.unclosed }.push(line.number);
                 while lines.next_if(is_inside).is_some() {}
@@ -88,7 +88,12 @@ impl Outline {
             while let Some(inner) = lines.next_if(is_inside) {
                 outline.unclosed.extend(inner.is_unclosed.then_some(inner.number));
                 let range = fragment.range.start + inner.start..fragment.range.start + inner.end;
-                let start = || Fragment { range: range.clone(), line: inner.number, ..fragment.clone() };
+                let start = || Fragment {
+                    range: range.clone(),
+                    line: inner.number,
+                    depth: fragment.depth + indents.len(),
+                    ..fragment.clone()
+                };
                 body.get_or_insert_with(start).range.end = range.end;
             }
             outline.bodies.extend(body.map(|body| (line.number, body)));

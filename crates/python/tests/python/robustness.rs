@@ -14,6 +14,12 @@ fn bounded(code: &str) -> Extraction {
     pool.install(|| PythonExtractor.extract(&Input::new(&files).with_limits(limits)))
 }
 
+/// Functions that each define and return the next.
+fn nested_functions(depth: usize) -> String {
+    let opening = (0..depth).map(|level| format!("{}def f():\n", " ".repeat(level)));
+    opening.chain((1..=depth).rev().map(|level| format!("{}return f\n", " ".repeat(level)))).collect()
+}
+
 #[test]
 fn runaway_programs_end_at_a_named_limit_and_keep_their_tools() {
     let indented: String = (0..600).map(|depth| format!("{}if x:\n", " ".repeat(depth))).collect();
@@ -28,6 +34,7 @@ fn runaway_programs_end_at_a_named_limit_and_keep_their_tools() {
         (&format!("x = {}1", "not ".repeat(9999)), "nesting"),
         (&format!("x{}", ".y()".repeat(9999)), "nesting"),
         (&indented, "nesting"),
+        (&format!("{}for _ in range(300): f = f()", nested_functions(300)), "nesting"),
         (&format!("x = [{}]", "1,".repeat(1 << 20)), "python_code_bytes"),
         ("x = []\nx.append(x)\nx == [x]\nstr(x)", "call_depth"),
         ("mcp.mount(mcp)", "call_depth"),
@@ -48,6 +55,9 @@ fn long_and_deep_programs_within_the_limits_are_no_error() {
     for code in [
         &format!("x = 'a'{}", " + 'a'".repeat(2000)),
         "x = []\nfor _ in range(9999): x = [x]",
+        &format!("x = {}1", "lambda: ".repeat(250)),
+        &format!("x = {}{}", "[".repeat(250), "]".repeat(250)),
+        &format!("{}for _ in range(90): f = f()", nested_functions(90)),
         "import time\nwhile True: time.sleep(1)",
         "import lib\ndef f(n):\n if lib.more(n): f(n); f(n)\nf(1)",
         "def busy():\n for a in range(999):\n  for b in range(999): pass\nbusy()",
