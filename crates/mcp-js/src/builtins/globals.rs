@@ -5,9 +5,8 @@ use serde_json::Value as Json;
 
 use super::{collections, node, objects, position, regex, searches, unknown_result, with_plain_arguments};
 use crate::eval::{Evaluator, Outcome};
-use crate::value::{HIDDEN, Invocation, Item, Native, Value};
+use crate::value::{HIDDEN, Invocation, Item, Native, SAFE_INTEGER, Value};
 
-const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 /// Where the copy of what was given to `JSON.stringify` is kept, for `JSON.parse` to give back with its gaps.
 const STRINGIFIED: &str = "@@stringified";
 

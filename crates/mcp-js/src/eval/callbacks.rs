@@ -10,11 +10,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Evaluator, Outcome};
 use crate::sdk;
-use crate::syntax::{FieldKind, Module};
+use crate::syntax::{Expr, FieldKind, Module};
 use crate::value::{Builtin, CALLER, Closure, Condition, Id, Kind, Slot, Value};
 
 /// How far into the objects that are handed over, or exported, functions are looked for.
 const SEARCH_DEPTH: usize = 3;
+/// How many members of one object are searched for functions.
+const MEMBERS_SEARCHED: usize = 32;
 /// How often one function is run as a callback. More would be a loop, such as a timer that sets itself again.
 const MOST_RUNS: usize = 8;
 
@@ -215,7 +217,7 @@ impl<'a> Evaluator<'a> {
         let instance = self.construct(function, arguments)?;
         for method in class.fields.iter().filter(|field| field.kind == FieldKind::Method) {
             let holder = if method.is_static { function } else { instance };
-            if let crate::syntax::Expr::Str(name) = method.key {
+            if let Expr::Str(name) = method.key {
                 let method = self.get(holder, name)?;
                 self.queue(method, holder, false);
             }
@@ -223,6 +225,3 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 }
-
-/// How many members of one object are searched for functions.
-const MEMBERS_SEARCHED: usize = 32;

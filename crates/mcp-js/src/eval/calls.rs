@@ -1,7 +1,7 @@
 use super::{Evaluator, Frame, Outcome, Stop};
 use crate::sdk;
 use crate::syntax::{Call, Declaration, Expr, FunctionKind, Member};
-use crate::value::{Closure, Id, Invocation, Item, Kind, Value};
+use crate::value::{Closure, Condition, Id, Invocation, Item, Kind, Value};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn evaluate_arguments(&mut self, call: &'a Call<'a>) -> Outcome<'a, &'a [Value<'a>]> {
@@ -77,7 +77,7 @@ impl<'a> Evaluator<'a> {
                 .is_some_and(|id| matches!(this[id].kind, Kind::Plain) && this[id].prototype.is_none())
                 .into()
         };
-        if value.leaves() == 1 || self.test(value, &mut { is_record }) != true.into() {
+        if value.leaves() == 1 || self.test(value, &mut { is_record }) != Condition::TRUE {
             return self.merged_arrays(value);
         }
         let merged = self.new_object();
@@ -85,7 +85,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn merged_arrays(&mut self, value: Value<'a>) -> Outcome<'a> {
-        if value.leaves() == 1 || self.test(value, &mut |this, value| this.is_array(value).into()) != true.into() {
+        if value.leaves() == 1 || self.test(value, &mut |this, value| this.is_array(value).into()) != Condition::TRUE {
             return Ok(value);
         }
         self.items(value).and_then(|items| self.array(items))
@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
     fn is_settled_promise(&mut self, receiver: Value<'a>, method: &'a str) -> bool {
         match self.by_default(receiver) {
             Value::Schema(_) => method != "catch",
-            object @ Value::Object(_) => self.has(object, method.into(), false) != true.into(),
+            object @ Value::Object(_) => self.has(object, method.into(), false) != Condition::TRUE,
             _ => true,
         }
     }

@@ -5,7 +5,7 @@ use github_to_mcp_schema::has_extension;
 use super::{Evaluator, Frame, Outcome};
 use crate::modules::is_script;
 use crate::syntax::{Import, ImportKind, Module};
-use crate::value::{Id, Invocation, Kind, Native, Slot, Value};
+use crate::value::{Condition, Id, Invocation, Kind, Native, Slot, Value};
 use crate::{builtins, zod};
 
 /// A module that has been evaluated, or is being.
@@ -78,7 +78,7 @@ impl<'a> Evaluator<'a> {
         }
         let frame = Frame { module: Some(module), scope, function_scope: scope, yielded: None };
         // A module runs once, so what it learns of the settings must not outlast it.
-        let run = |this: &mut Self| this.assuming(true.into(), |this| this.run_module(module, exports));
+        let run = |this: &mut Self| this.assuming(Condition::TRUE, |this| this.run_module(module, exports));
         self.in_frame(frame, run).map(|()| record)
     }
 

@@ -6,10 +6,7 @@ use serde_json::Value as Json;
 
 use super::{Evaluator, Outcome};
 use crate::builtins::ROOT;
-use crate::value::{HOLE, Id, Item, Kind, Value};
-
-/// The greatest whole number below which a float has no gaps.
-const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+use crate::value::{HOLE, Id, Item, Kind, SAFE_INTEGER, Value};
 
 impl<'a> Evaluator<'a> {
     /// The value of a JSON text; unknown if it is none.

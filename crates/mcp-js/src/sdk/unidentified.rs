@@ -5,7 +5,7 @@ use super::schemas::Dialect;
 use super::server::{self, TOOLS};
 use super::{Sdk, fastmcp, official};
 use crate::eval::{Evaluator, Outcome};
-use crate::value::{CALLER, Invocation, Kind, Native, Unknown, Value};
+use crate::value::{CALLER, Condition, Invocation, Kind, Native, Unknown, Value};
 
 pub(super) const SDK: Sdk = Sdk {
     packages: &[],
@@ -75,7 +75,7 @@ pub(crate) fn call_on_unknown<'a>(
         "tool" if is_named || is_mcp_package => official::tool,
         "registerTool" | "registerToolTask" if is_named && arguments.len() == 3 => official::register_tool,
         "registerTool" if is_descriptor && is_mcp_package => official::tool,
-        "addTool" if is_descriptor && (is_mcp_package || ev.has(first, "execute".into(), false) == true.into()) => {
+        "addTool" if is_descriptor && (is_mcp_package || ev.has(first, "execute".into(), false) == Condition::TRUE) => {
             fastmcp::add_tool
         }
         "setRequestHandler" => official::set_request_handler,

@@ -43,6 +43,9 @@ pub(crate) const CALLER: &str = "@@caller";
 /// What stands for the unknown part of a text.
 pub(crate) const HOLE: &str = "…";
 
+/// `Number.MAX_SAFE_INTEGER`.
+pub(crate) const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+
 /// A line of source.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Site<'a> {

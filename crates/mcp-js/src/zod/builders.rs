@@ -24,7 +24,10 @@ pub(super) fn run<'a>(ev: &mut Evaluator<'a>, call: Invocation<'a>) -> Outcome<'
         "any" | "json" => (Kind::Any, 0),
         "unknown" => (Kind::Unknown, 0),
         "never" => (Kind::Never, 0),
-        "custom" if version == Version::Three && first.is_nullish() => (Kind::Any, 1),
+        "custom" if version == Version::Three => {
+            (Kind::Wrapped(Wrapper::Refine(first), new(Kind::Any, ev).into_value(ev)), 1)
+        }
+        "promise" => return Ok(first),
         "custom" | "instanceof" => (Kind::Custom, 1),
         "literal" if ev.is_array(first) => (Kind::Enum(first), 1),
         "literal" => (Kind::Literal(first), 1),
@@ -53,7 +56,7 @@ pub(super) fn run<'a>(ev: &mut Evaluator<'a>, call: Invocation<'a>) -> Outcome<'
         "preprocess" => (Kind::Wrapped(Wrapper::Preprocess(first), second), 2),
         "lazy" => (Kind::Lazy(first), 1),
         "fromJSONSchema" => (Kind::Verbatim(first), 1),
-        "stringbool" => (Kind::Pipe(new(Kind::String, ev).into_value(ev), new(Kind::Boolean, ev).into_value(ev)), 1),
+        "stringbool" => (Kind::Wrapped(Wrapper::Transform(ev.unknown()), new(Kind::String, ev).into_value(ev)), 1),
         "transform" => (Kind::Wrapped(Wrapper::Transform(first), new(Kind::Any, ev).into_value(ev)), 1),
         _ if checks::is_format(name) => (Kind::String, 0),
         // zod/mini spells methods as functions.

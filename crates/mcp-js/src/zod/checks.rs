@@ -2,9 +2,7 @@
 
 use super::{Check, Kind, Schema, Version};
 use crate::eval::{Evaluator, Outcome};
-use crate::value::{Id, Value};
-
-const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+use crate::value::{Id, SAFE_INTEGER, Value};
 
 /// Each format, with the `format` keyword that zod 3 and zod 4 give it; empty for none.
 const FORMATS: &[(&str, &str, &str)] = &[
@@ -39,6 +37,14 @@ const FORMATS: &[(&str, &str, &str)] = &[
     ("e164", "", "e164"),
     ("lowercase", "", "lowercase"),
     ("uppercase", "", "uppercase"),
+];
+
+/// The formats that zod 3 gives as a pattern alone.
+const PATTERNS_OF_THREE: &[(&str, &str)] = &[
+    ("cuid", r"^[cC][^\s-]{8,}$"),
+    ("cuid2", "^[0-9a-z]+$"),
+    ("ulid", "^[0-9A-HJKMNP-TV-Z]{26}$"),
+    ("nanoid", "^[a-zA-Z0-9_-]{21}$"),
 ];
 
 const OTHER_CHECKS: &[&str] = &[
@@ -186,6 +192,11 @@ fn write_text_check<'a>(
         "endsWith" => ("ends_with", anything, "$"),
         "includes" => ("includes", "", ""),
         name => {
+            let name = match (name, ev.option(check.value, "version")?.as_str()) {
+                ("ip", Some("v4")) => "ipv4",
+                ("ip", Some("v6")) => "ipv6",
+                _ => name,
+            };
             let format = FORMATS
                 .iter()
                 .find(|(format, ..)| *format == name)
@@ -198,7 +209,8 @@ fn write_text_check<'a>(
             if name == "base64" {
                 ev.define(json, "contentEncoding", name.into());
             }
-            return Ok(None);
+            let pattern = PATTERNS_OF_THREE.iter().find(|(format, _)| *format == name && !is_four);
+            return Ok(pattern.map(|(_, pattern)| Value::Str(pattern)));
         }
     };
     if is_four {

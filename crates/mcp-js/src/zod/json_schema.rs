@@ -153,7 +153,7 @@ impl<'a> Writer<'_, 'a> {
             Kind::Literal(value) => self.constants(&[self.ev.by_default(value)], false)?,
             Kind::Enum(values) => self.members(values).and_then(|values| self.constants(&values, true))?,
             Kind::Array(element) | Kind::Set(element) => self.array(schema, element)?,
-            Kind::Tuple { items, rest } => self.tuple(items, rest)?,
+            Kind::Tuple { items, rest } => self.tuple(is_four, items, rest)?,
             Kind::Object { shape, others } => self.object(schema.version, shape, others)?,
             Kind::Record { keys, values, is_partial } => self.record(is_four, keys, values, is_partial)?,
             Kind::Union { options, is_discriminated } => self.union(is_four, options, is_discriminated)?,
@@ -198,7 +198,7 @@ impl<'a> Writer<'_, 'a> {
         Ok(json)
     }
 
-    fn tuple(&mut self, items: Value<'a>, rest: Value<'a>) -> Outcome<'a, Id> {
+    fn tuple(&mut self, is_four: bool, items: Value<'a>, rest: Value<'a>) -> Outcome<'a, Id> {
         let [leading, further] =
             if self.conversion.is_draft_7 { ["items", "additionalItems"] } else { ["prefixItems", "items"] };
         let items = self.members(items)?;
@@ -208,7 +208,11 @@ impl<'a> Writer<'_, 'a> {
         } else {
             (further, self.write_at(&[further], rest)?)
         };
-        Ok(self.ev.object_of(&[("type", "array".into()), (leading, written), ("minItems", items.len().into()), end]))
+        let mut fewest = items.len();
+        while is_four && fewest > 0 && self.is_optional_in_four(items[fewest - 1])? {
+            fewest -= 1;
+        }
+        Ok(self.ev.object_of(&[("type", "array".into()), (leading, written), ("minItems", fewest.into()), end]))
     }
 
     fn object(&mut self, version: Version, shape: Value<'a>, others: Others<'a>) -> Outcome<'a, Id> {
@@ -306,6 +310,12 @@ impl<'a> Writer<'_, 'a> {
                 return self.constants(&values, true);
             }
         }
+        // The SDK has zod-to-json-schema drop the options that say nothing.
+        let says_nothing = |option: &Value<'a>| {
+            matches!(option, Value::Schema(Schema { kind: Kind::Any | Kind::Unknown, meta: [], .. }))
+        };
+        let drops = !is_four && self.is_input() && !options.iter().all(says_nothing);
+        let options: Vec<_> = options.into_iter().filter(|option| !(drops && says_nothing(option))).collect();
         self.combine(if is_four && is_discriminated { "oneOf" } else { "anyOf" }, &options)
     }
 

@@ -80,6 +80,12 @@ fn masked<'a>(ev: &mut Evaluator<'a>, version: Version, shape: Value<'a>, call: 
             ev.branch(is_chosen, |ev, is_chosen| {
                 let field = match (call.name, is_chosen) {
                     ("pick", false) | ("omit", true) => return Ok(field),
+                    ("deepPartial", true)
+                        if matches!(field, Value::Schema(Schema { kind: Kind::Object { .. }, .. })) =>
+                    {
+                        ev.call_method(field, call.name, &[])
+                            .and_then(|field| ev.call_method(field, "optional", &[]))?
+                    }
                     ("partial" | "deepPartial", true) => ev.call_method(field, "optional", &[])?,
                     ("required", true) if version == Version::Four => ev.call_method(field, "nonoptional", &[])?,
                     ("required", true) => without_optional(field),

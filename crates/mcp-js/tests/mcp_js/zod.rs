@@ -140,3 +140,18 @@ fn the_generation_comes_from_the_manifest_or_the_lock_file() {
         assert_eq!(tool.input_schema.to_object().contains_key("required"), is_four, "{dependencies}");
     }
 }
+
+#[test]
+fn in_zod_3_a_field_is_optional_if_a_missing_value_would_pass() {
+    for (schema, is_required) in [
+        ("z.preprocess(v => v ?? [], z.array(z.string()))", false),
+        ("z.preprocess(v => Array.isArray(v) ? v : [v], z.array(z.string()))", true),
+        ("z.preprocess(v => v ?? {}, z.object({ a: z.string() }))", true),
+        ("z.preprocess(v => v ?? '', z.string().min(1))", true),
+        ("z.coerce.string().url()", true),
+        ("z.custom(v => typeof v === 'string')", true),
+        ("z.string().default(undefined)", true),
+    ] {
+        assert_eq!(argument(3, schema).1, is_required, "{schema}");
+    }
+}
