@@ -152,7 +152,7 @@ impl<'a> Starter<'a> {
         }
     }
 
-    /// Where a server went to code that is found at run time, the files that nothing imported are taken to be that code.
+    /// Where a server went to code that is found at run time, takes the files that nothing imported for that code.
     fn follow_escapes(&mut self) {
         let Some((server, origin)) = self.evaluator.servers.escapes.first().cloned() else { return };
         for file in self.unvisited(|text| modules::registers_tools(text) && !modules::creates_server(text)) {
@@ -164,7 +164,8 @@ impl<'a> Starter<'a> {
     }
 }
 
-/// Calls each function or class of `file` that has server code. A parameter that wants a server gets `server`, or a stand-in.
+/// Calls each function or class of `file` that has server code. A parameter that wants a server gets `server`,
+/// or else a stand-in.
 fn enter_definitions(evaluator: &mut Evaluator<'_>, file: &SourceFile, server: Option<&Value>) -> Eval<()> {
     let module = evaluator.load(&modules::Module::at(file.path()))?;
     let home = evaluator.origin(&module).file;

@@ -34,7 +34,10 @@ pub(super) const MODELS: &[Model] = &[
                 "__subclasses__",
                 ClassMethod(|evaluator, arguments| {
                     evaluator.step(evaluator.classes.len() / 16)?;
-                    let is_child = |class: &&Value| matches!(evaluator.own(class, "__bases__"), Value::Tuple(bases) if evaluator.heap[bases].items.contains(&arguments.at(0)));
+                    let is_child = |class: &&Value| match evaluator.own(class, "__bases__") {
+                        Value::Tuple(bases) => evaluator.heap[bases].items.contains(&arguments.at(0)),
+                        _ => false,
+                    };
                     let children = evaluator.classes.iter().filter(is_child).cloned().collect();
                     Ok(evaluator.heap.list(children))
                 }),

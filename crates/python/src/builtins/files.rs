@@ -69,6 +69,7 @@ pub(super) const MODELS: &[Model] = &[
                 Pure(|evaluator, arguments| Ok(Value::Str(text_of(evaluator, &arguments.at(0))?))),
             ),
             ("dirname", Pure(|evaluator, arguments| evaluator.text(folder_of(&text_of(evaluator, &arguments.at(0))?)))),
+            ("isabs", Pure(|evaluator, arguments| Ok(text_of(evaluator, &arguments.at(0))?.starts_with('/').into()))),
             ("basename", Pure(part_of_name)),
             (
                 "splitext",

@@ -101,7 +101,7 @@ pub(crate) fn call(evaluator: &mut Evaluator<'_>, name: &Text, arguments: &Argum
     let arguments = Arguments { callee, ..arguments.clone() };
     match *form {
         Form::Pure(run) => {
-            let counts = values(&arguments).map(|value| evaluator.leaf_count(value));
+            let counts = arguments.values().map(|value| evaluator.leaf_count(value));
             if counts.fold(1, usize::saturating_mul) > MAX_COMBINATIONS {
                 Err(Stop::Unsupported)
             } else {
@@ -115,10 +115,6 @@ pub(crate) fn call(evaluator: &mut Evaluator<'_>, name: &Text, arguments: &Argum
     }
 }
 
-fn values(arguments: &Arguments) -> impl Iterator<Item = &Value> {
-    arguments.positional.iter().chain(arguments.keywords.iter().map(|(_, value)| value))
-}
-
 fn replaced(arguments: &Arguments, old: &Value, new: &Value) -> Arguments {
     let mut arguments = arguments.clone();
     let all = arguments.positional.iter_mut().chain(arguments.keywords.iter_mut().map(|(_, value)| value));
@@ -127,11 +123,12 @@ fn replaced(arguments: &Arguments, old: &Value, new: &Value) -> Arguments {
 }
 
 fn call_pure(evaluator: &mut Evaluator<'_>, run: Native, arguments: Arguments) -> Eval {
-    let Some(doubtful) = values(&arguments)
+    let Some(doubtful) = arguments
+        .values()
         .find(|value| matches!(value, Value::Either(_) | Value::Unknown(_) | Value::Holed(..)))
         .cloned()
     else {
-        evaluator.step(values(&arguments).filter_map(Value::as_str).map(|text| text.len() / 32).sum())?;
+        evaluator.step(arguments.values().filter_map(Value::as_str).map(|text| text.len() / 32).sum())?;
         return run(evaluator, &arguments);
     };
     match &doubtful {

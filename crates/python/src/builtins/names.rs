@@ -18,16 +18,17 @@ const FLAT_PACKAGES: &[(&str, &str)] = &[
 ];
 
 /// Modules that a file of the same name in the repository does not hide.
-const STANDARD_MODULES: &str = "abc argparse asyncio collections contextlib copy dataclasses datetime decimal enum functools \
-    glob importlib inspect itertools json logging operator os pathlib pkgutil platform re string sys textwrap threading time \
-    types typing uuid";
+const STANDARD_MODULES: &str = "abc argparse asyncio collections contextlib copy dataclasses datetime decimal \
+    enum functools glob importlib inspect itertools json logging operator os pathlib pkgutil platform re string sys \
+    textwrap threading time types typing uuid";
 
 /// Built-in names that have no model of their own.
 const BARE_GLOBALS: &str = "object bytes bytearray complex property NotImplemented Exception BaseException";
 
 /// Bases that add no members which a program would look for.
-const PLAIN_BASES: &str = "object abc.ABC typing.Generic typing.Protocol typing.NamedTuple enum.Enum enum.StrEnum enum.IntEnum \
-    pydantic.BaseModel pydantic.BaseSettings pydantic.FieldInfo types.SimpleNamespace NoneType bool int float";
+const PLAIN_BASES: &str = "object abc.ABC typing.Generic typing.Protocol typing.NamedTuple enum.Enum \
+    enum.StrEnum enum.IntEnum pydantic.BaseModel pydantic.BaseSettings pydantic.FieldInfo types.SimpleNamespace \
+    NoneType bool int float";
 
 fn is_among(name: &str, names: &str) -> bool {
     names.split_ascii_whitespace().any(|listed| listed == name)

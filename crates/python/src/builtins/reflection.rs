@@ -51,7 +51,8 @@ pub(super) const MODELS: &[Model] = &[
         members: &[
             ("getmembers getmembers_static", Pure(members)),
             (
-                "isfunction ismethod isroutine isclass ismodule isabstract iscoroutinefunction isasyncgenfunction isgeneratorfunction",
+                "isfunction ismethod isroutine isclass ismodule isabstract \
+                 iscoroutinefunction isasyncgenfunction isgeneratorfunction",
                 Pure(classify),
             ),
             ("isawaitable iscoroutine", Raw(|_, _| Ok(false.into()))),

@@ -140,7 +140,7 @@ impl Evaluator<'_> {
             self.heap.release(self.heap[scope].variables);
         }
         let result = result?;
-        self.review(id, start, &result);
+        self.review(id, closure, arguments, start, &result);
         if is_cached {
             self.heap.put(attributes, CACHED_RESULT, result.clone());
         }

@@ -132,13 +132,16 @@ impl Evaluator<'_> {
 
     /// Whether `value` is an instance whose class, in the repository, defines `name`.
     pub(crate) fn overrides(&self, value: &Value, name: &str) -> bool {
-        matches!(self.heap.kind(value), Some(Kind::Instance(class)) if self.inherited(&self.lineage(class), name).is_some())
+        let Some(Kind::Instance(class)) = self.heap.kind(value) else { return false };
+        self.inherited(&self.lineage(class), name).is_some()
     }
 
     /// Whether `class` is the external class `name`, or derives from it.
     pub(crate) fn derives_from(&self, class: &Value, name: &str) -> bool {
-        class.is_external(name)
-            || matches!(self.heap.kind(class), Some(Kind::Class(ancestors)) if ancestors.iter().any(|base| base.is_external(name)))
+        match self.heap.kind(class) {
+            Some(Kind::Class(ancestors)) => ancestors.iter().any(|base| base.is_external(name)),
+            _ => class.is_external(name),
+        }
     }
 
     pub(crate) fn is_instance(&self, value: &Value, name: &str) -> bool {

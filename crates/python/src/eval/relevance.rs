@@ -2,12 +2,16 @@
 //!
 //! Its result becomes unknown, so anything that did depend on it is marked rather than wrong.
 
+use rustc_hash::FxHashMap;
+
 use super::{Eval, Evaluator, Stop};
 use crate::modules;
 use crate::value::*;
 
 /// The steps that such code may take.
 const ALLOWANCE: usize = 20_000;
+/// The tools that one function may make, over at least two calls, before further calls are skipped once a server runs.
+const MAX_REBUILT_TOOLS: usize = 100;
 /// The hidden attribute that marks a function whose call was costly and gave nothing.
 const FRUITLESS: &str = "_<fruitless>";
 
@@ -17,6 +21,7 @@ pub(crate) struct Progress {
     /// The steps taken, but for those that loaded modules.
     steps: usize,
     tools: usize,
+    servers: usize,
 }
 
 #[derive(Default)]
@@ -24,7 +29,9 @@ pub(crate) struct State {
     /// How many tools have been made or registered.
     pub(crate) tools: usize,
     pub(super) steps_in_modules: usize,
-    speaks_of_tools: rustc_hash::FxHashMap<ObjectId, bool>,
+    /// By function and [`subject`]: how many calls made a server, and how many tools they made.
+    builds: FxHashMap<ObjectId, FxHashMap<Vec<Value>, (usize, usize)>>,
+    speaks_of_tools: FxHashMap<ObjectId, bool>,
 }
 
 impl Evaluator<'_> {
@@ -32,6 +39,7 @@ impl Evaluator<'_> {
         Progress {
             steps: self.budget.steps().saturating_sub(self.relevance.steps_in_modules),
             tools: self.relevance.tools,
+            servers: self.server_count(),
         }
     }
 
@@ -66,6 +74,11 @@ impl Evaluator<'_> {
         if !takes_structure && (recurs() || !self.heap.get(self.heap[function].attributes, FRUITLESS).is_absent()) {
             return Err(Stop::Unsupported);
         }
+        // Each command and each transport of a program tends to build the same server again.
+        let builds = self.relevance.builds.get(&function).and_then(|builds| builds.get(&subject(closure, arguments)));
+        if builds.is_some_and(|&(calls, tools)| calls >= 2 && tools > MAX_REBUILT_TOOLS) && self.servers.any_serves() {
+            return Err(Stop::Unsupported);
+        }
         let definition = &closure.definition;
         let speaks_of_tools = || {
             modules::may_build_tools(&definition.name)
@@ -79,7 +92,19 @@ impl Evaluator<'_> {
     }
 
     /// Notes the outcome of a call that began at `start`.
-    pub(super) fn review(&mut self, function: ObjectId, start: Progress, result: &Value) {
+    pub(super) fn review(
+        &mut self,
+        function: ObjectId,
+        closure: &Closure,
+        arguments: &Arguments,
+        start: Progress,
+        result: &Value,
+    ) {
+        if self.server_count() > start.servers {
+            let (calls, tools) =
+                self.relevance.builds.entry(function).or_default().entry(subject(closure, arguments)).or_default();
+            (*calls, *tools) = (*calls + 1, *tools + self.relevance.tools - start.tools);
+        }
         if self.is_idle_since(start) && matches!(result, Value::None | Value::Unknown(_) | Value::Either(_)) {
             self.heap.put(self.heap[function].attributes, FRUITLESS, true);
         }
@@ -90,4 +115,12 @@ impl Evaluator<'_> {
         matches!(value, Value::Dict(_) | Value::List(_))
             || matches!(self.heap.kind(value), Some(Kind::Generic(..) | Kind::Class(_)))
     }
+}
+
+/// The arguments that tell which server a call builds, as opposed to its switches and the new instance.
+fn subject(closure: &Closure, arguments: &Arguments) -> Vec<Value> {
+    let is_switch =
+        |value: &&Value| matches!(value, Value::None | Value::Bool(_) | Value::Either(_) | Value::Unknown(_));
+    let given = arguments.values().skip(usize::from(*closure.definition.name == *"__init__"));
+    given.filter(|value| !is_switch(value)).cloned().collect()
 }

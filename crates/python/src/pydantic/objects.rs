@@ -203,7 +203,10 @@ impl Writer<'_, '_> {
                 || is_total && !field.has_mark(self.evaluator, "typing.NotRequired");
             self.add_property(&mut properties, &declared.name, &field, is_typed_dict.then_some(is_required))?;
         }
-        let has_unknown_fields = matches!(self.evaluator.own(class, ANNOTATIONS), Value::Dict(own) if self.evaluator.heap[own].open.is_some());
+        let has_unknown_fields = match self.evaluator.own(class, ANNOTATIONS) {
+            Value::Dict(own) => self.evaluator.heap[own].open.is_some(),
+            _ => false,
+        };
         self.evaluator.heap[properties.schemas].open =
             (has_foreign_base || has_unknown_fields).then(|| self.evaluator.origin(class));
         let schema = self.object_schema(properties);

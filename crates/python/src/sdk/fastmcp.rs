@@ -31,13 +31,15 @@ pub(super) const MODELS: &[Model] = &[
         owners: "fastmcp",
         members: &[
             ("FunctionTool", Alias("fastmcp.Tool")),
+            ("ToolAnnotations", Alias("mcp.ToolAnnotations")),
             (
                 "Tool.from_function",
                 Raw(|evaluator, arguments| tool_of(evaluator, &arguments.get(0, "fn"), &arguments.named(1, &["name"]))),
             ),
             ("tool mcp_tool", Raw(mark)),
             (
-                "Depends CurrentContext CurrentFastMCP CurrentHeaders CurrentRequest CurrentAccessToken Progress TokenClaim",
+                "Depends CurrentContext CurrentFastMCP CurrentHeaders CurrentRequest CurrentAccessToken \
+                 Progress TokenClaim",
                 Raw(injected),
             ),
             ("FastMCP.from_openapi FastMCP.from_fastapi FastMCP.as_proxy create_proxy", Raw(generated)),

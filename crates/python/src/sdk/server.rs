@@ -119,7 +119,7 @@ impl Evaluator<'_> {
 
     /// Notes a call that hands a server to code that cannot be read. A web framework that gets one is serving it.
     pub(crate) fn note_escape(&mut self, callee: &Value, arguments: &Arguments) {
-        let first = arguments.positional.first().or(arguments.keywords.first().map(|(_, value)| value));
+        let first = arguments.values().next();
         if let (Value::Unknown(_), Some(server)) = (callee, first.filter(|first| self.server_index(first).is_some())) {
             self.servers.escapes.push((server.clone(), self.at));
         }

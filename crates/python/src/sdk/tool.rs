@@ -60,7 +60,8 @@ pub(super) const MODELS: &[Model] = &[
     Model {
         owners: "mcp.ToolAnnotations",
         members: &[(
-            "title readOnlyHint destructiveHint idempotentHint openWorldHint read_only_hint destructive_hint idempotent_hint open_world_hint",
+            "title readOnlyHint destructiveHint idempotentHint openWorldHint \
+             read_only_hint destructive_hint idempotent_hint open_world_hint",
             Property(hint),
         )],
     },

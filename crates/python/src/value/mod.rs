@@ -224,6 +224,10 @@ impl Arguments {
         self.positional.get(index).cloned().unwrap_or_else(|| self.keyword(name))
     }
 
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.positional.iter().chain(self.keywords.iter().map(|(_, value)| value))
+    }
+
     /// The last part of the callee's name.
     pub(crate) fn method(&self) -> &'static str {
         self.callee.rsplit('.').next().unwrap_or_default()

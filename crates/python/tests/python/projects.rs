@@ -120,3 +120,19 @@ fn a_scope_keeps_the_tools_of_its_own_files() {
         assert_eq!(names(&PythonExtractor.extract(&Input::new(&files).with_scope(scope))), ["inside"]);
     }
 }
+
+#[test]
+fn a_factory_that_is_given_other_names_makes_other_servers() {
+    let code = "
+from fastmcp import FastMCP
+def build(name):
+    server = FastMCP(name)
+    for number in range(60): server.tool(name=f'{name}{number}')(lambda: 0)
+    return server.http_app()
+for name in 'aaabc': build(name)";
+    let extraction = extract(&[("s.py", code)]);
+    assert_eq!(
+        (providers(&extraction), extraction.tools.len()),
+        (["a", "b", "c"].map(|name| (name, "s.py")).into(), 180)
+    );
+}
