@@ -30,6 +30,8 @@ pub(super) struct Callbacks<'a> {
     passed_over: Vec<Waiting<'a>>,
     runs: FxHashMap<UnitKey, usize>,
     reach: Reach<'a>,
+    /// The same, where loading a module counts as a lead too, for as long as no tool has been found.
+    wider_reach: Reach<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,10 +54,10 @@ struct Reach<'a> {
 }
 
 impl<'a> Reach<'a> {
-    fn add(&mut self, module: &'a Module<'a>) {
+    fn add(&mut self, module: &'a Module<'a>, is_wider: bool) {
         let mut reached = Vec::new();
         for &(name, unit) in module.outline.mentions {
-            if self.names.contains(name) || sdk::is_lead(name) {
+            if self.names.contains(name) || sdk::is_lead(name) || (is_wider && matches!(name, "import" | "require")) {
                 reached.push((module, unit));
             } else {
                 self.mentions.entry(name).or_default().push((module, unit));
@@ -150,11 +152,12 @@ impl<'a> Evaluator<'a> {
     }
 
     fn may_lead_to_server(&mut self, unit: UnitKey) -> bool {
-        let reach = &mut self.callbacks.reach;
+        let is_wider = !self.servers.have_tools();
+        let reach = if is_wider { &mut self.callbacks.wider_reach } else { &mut self.callbacks.reach };
         self.modules[reach.modules_seen..]
             .values()
             .filter_map(|loaded| loaded.syntax)
-            .for_each(|module| reach.add(module));
+            .for_each(|module| reach.add(module, is_wider));
         reach.modules_seen = self.modules.len();
         reach.units.contains(&unit)
     }

@@ -1,6 +1,8 @@
 use github_to_mcp_evaluation::{Exhausted, with_stack};
 use github_to_mcp_schema::{Diagnostic, Location, Severity};
 
+use rustc_hash::FxHashMap;
+
 use super::{Evaluator, Outcome};
 use crate::syntax::{Declaration, Expr, Field, FieldKind, Function, Logical, Member};
 use crate::value::{Closure, Condition, Id, Item, Kind, Slot, Value};
@@ -104,11 +106,22 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn evaluate_list(&mut self, elements: &'a [Expr<'a>]) -> Outcome<'a, Vec<Item<'a>>> {
-        let mut items = Vec::with_capacity(elements.len());
+        let mut items: Vec<Item<'a>> = Vec::with_capacity(elements.len());
+        let mut uncertain = FxHashMap::default();
         for element in elements {
             if let Expr::Spread(source) = element {
                 let source = self.evaluate(**source)?;
-                items.extend(self.items(source)?);
+                for item in self.items(source)? {
+                    // An object that two settings each add stands once, so that it is worked on once.
+                    let object = item.value.as_object().filter(|_| item.when != Condition::TRUE);
+                    match object
+                        .map(|object| *uncertain.entry(object).or_insert(items.len()))
+                        .and_then(|place| items.get_mut(place))
+                    {
+                        Some(earlier) => earlier.when = self.conditions.or(earlier.when, item.when),
+                        None => items.push(item),
+                    }
+                }
                 self.check_size(items.len())?;
             } else {
                 items.push(self.evaluate(*element)?.into());

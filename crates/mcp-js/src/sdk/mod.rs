@@ -66,9 +66,9 @@ pub(crate) fn is_built_on_sibling(manifest: &str) -> bool {
     manifest.lines().any(|line| line.contains("mcp") && line.contains("\"workspace:"))
 }
 
-/// Whether calling `name` may add tools, or load a module that does.
+/// Whether calling `name` may add tools.
 pub(crate) fn is_lead(name: &str) -> bool {
-    matches!(name, "import" | "require") || SDKS.iter().any(|sdk| sdk.leads.contains(&name))
+    SDKS.iter().any(|sdk| sdk.leads.contains(&name))
 }
 
 pub(crate) fn export<'a>(ev: &mut Evaluator<'a>, module: &'a str, name: &'a str) -> Option<Value<'a>> {

@@ -38,8 +38,22 @@ impl Dialect {
         if let (Value::Object(object), Value::Undefined, false) = (json, ev.get(json, "type")?, is_output) {
             ev.define(object, "type", "object".into());
         }
+        if self == Self::FastMcp && !is_output {
+            close(ev, json)?;
+        }
         Ok(json)
     }
+}
+
+/// fastmcp refuses further keys in the arguments, and in each object among them, even a record.
+fn close<'a>(ev: &mut Evaluator<'a>, json: Value<'a>) -> Outcome<'a, ()> {
+    let properties = ev.option(json, "properties")?;
+    let is_open = properties.as_object().is_some_and(|properties| ev[properties].open.is_some());
+    if !is_open && ev.option(json, "type")?.as_str() == Some("object") {
+        ev.set_computed(json, "additionalProperties".into(), Value::Bool(false))?;
+    }
+    let entries = if properties.is_unknown() { Vec::new() } else { ev.entries(properties)? };
+    entries.iter().try_for_each(|entry| ev.nested(|ev| close(ev, entry.item.value)))
 }
 
 /// The version of the zod schemas in `map`, if it has any.

@@ -31,6 +31,10 @@ pub(crate) struct Servers<'a> {
 }
 
 impl Servers<'_> {
+    pub(crate) fn have_tools(&self) -> bool {
+        self.tools_added > 0
+    }
+
     /// A count that grows with each server and each tool.
     pub(crate) fn changes(&self) -> usize {
         self.all.len() + self.tools_added

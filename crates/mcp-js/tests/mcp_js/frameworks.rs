@@ -127,3 +127,11 @@ fn look_alikes_give_no_tools() {
         server.server.setRequestHandler(ListPromptsRequestSchema, () => ({ tools: [{ name: 'd' }] }));";
     assert!(extract(prompts).tools.is_empty());
 }
+
+#[test]
+fn fastmcp_closes_each_object() {
+    let code =
+        "new FastMCP({}).addTool({ name: 'a', parameters: z.object({ labels: z.record(z.string(), z.string()) }) });";
+    let tool = only_tool(extract_files(&[("server.ts", code)]));
+    assert_eq!(properties(&tool)["labels"]["additionalProperties"], false);
+}

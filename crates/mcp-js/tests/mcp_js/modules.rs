@@ -68,6 +68,18 @@ fn only_what_the_entry_point_reaches_counts() {
 }
 
 #[test]
+fn a_callback_may_load_the_server() {
+    let cli = "program.command('serve').action(() => import('./server.js'));";
+    let files = [
+        ("package.json", r#"{"bin": "cli.js"}"#),
+        ("cli.js", cli),
+        ("server.js", &adding("a")),
+        ("old.js", &adding("b")),
+    ];
+    assert_eq!(names(&extract_files(&files)), ["a"]);
+}
+
+#[test]
 fn test_helpers_are_no_servers() {
     let extraction =
         extract_files(&[("package.json", r#"{"name": "p"}"#), ("src/testHelpers/remote.ts", &adding("a"))]);
