@@ -19,18 +19,10 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Both settings only save time, so a refusal is no error.
-#[cfg(target_os = "linux")]
-fn tune_process() {
-    // mimalloc forbids huge pages to the process and its children, but the buffer of a large file asks for them.
-    let _ = rustix::thread::disable_transparent_huge_pages(false);
-    // A list of megabytes then reaches its reader in a few turns instead of hundreds.
-    let _ = rustix::pipe::fcntl_setpipe_size(std::io::stdout(), 1 << 20);
-}
-
 fn main() -> ExitCode {
+    // A list of megabytes then reaches its reader in a few turns instead of hundreds. Stdout need not be a pipe.
     #[cfg(target_os = "linux")]
-    tune_process();
+    let _ = rustix::pipe::fcntl_setpipe_size(std::io::stdout(), 1 << 20);
     match commands::Cli::parse().run() {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),

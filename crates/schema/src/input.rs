@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::buffer::Buffer;
 use crate::{Cancel, Diagnostic, Files, Limits, SourceFile};
 
 /// How much text is kept in case it is asked for again.
@@ -147,7 +146,7 @@ impl<'a> Input<'a> {
         if file.size() > limit as u64 {
             return Err(Diagnostic::limit("the file", "file_bytes", limit).in_file(path));
         }
-        Ok(Some(SourceFile::decode(path, Buffer::read(file).map_err(|error| unreadable(path, &error))?)))
+        Ok(Some(SourceFile::new(path, file.read_at_most(limit).map_err(|error| unreadable(path, &error))?)))
     }
 }
 

@@ -3,7 +3,6 @@
 //! An [`Extractor`] turns an [`Input`] (a view of some [`Files`]) into an [`Extraction`]: [`Tool`]s, their
 //! [`Provider`]s and [`Diagnostic`]s. The modules hold the rules that extractors share.
 
-mod buffer;
 pub mod call;
 pub mod definitions;
 mod diagnostic;

@@ -2,14 +2,12 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::buffer::Buffer;
-
 type Decoded<'a> = Cow<'a, str>;
 
 self_cell::self_cell!(
     /// Keeps the bytes beside their text, so that UTF-8 is not copied.
     struct Content {
-        owner: Buffer,
+        owner: Vec<u8>,
         #[covariant]
         dependent: Decoded,
     }
@@ -22,10 +20,6 @@ pub struct SourceFile(Arc<(String, Content)>);
 impl SourceFile {
     /// Decodes `bytes` as UTF-8, or as the encoding that their byte-order mark names.
     pub fn new(path: impl Into<String>, bytes: Vec<u8>) -> Self {
-        Self::decode(path, Buffer::Heap(bytes))
-    }
-
-    pub(crate) fn decode(path: impl Into<String>, bytes: Buffer) -> Self {
         Self(Arc::new((path.into(), Content::new(bytes, |bytes| encoding_rs::UTF_8.decode(bytes).0))))
     }
 

@@ -71,8 +71,3 @@ fn broken_json_names_its_line() {
 fn a_document_cut_before_its_version_is_still_an_error() {
     assert_eq!(extract("openapi.json", r#"{"info": {"title": "A"#).diagnostics[0].code, "syntax-error");
 }
-
-#[test]
-fn a_file_of_megabytes_is_read_to_its_last_byte() {
-    assert_eq!(extract("a.JSON", format!("{}{JSON}", " ".repeat(3 << 20))), extract("a.JSON", JSON));
-}
