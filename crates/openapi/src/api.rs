@@ -86,6 +86,7 @@ impl<'d> Api<'d> {
     /// Unrelated APIs of one house often share their paths, but not their operations' ids.
     fn as_candidate(&self) -> Candidate<'_, (&str, &str, Option<&str>)> {
         let id = |operation: Value<'d>| {
+            let operation = self.resolver.if_small_enough(operation)?;
             let target = reference_of(operation).and_then(|reference| self.resolver.find(operation, reference));
             target.unwrap_or(operation).str("operationId")
         };

@@ -63,7 +63,7 @@ impl<'d> Resolver<'d> {
 
     /// `value` itself, or what its `$ref` finally leads to. A broken one is reported with `severity`.
     pub(crate) fn follow_or(&self, value: Value<'d>, severity: Severity) -> Option<Value<'d>> {
-        let mut current = value;
+        let mut current = self.if_small_enough(value)?;
         for _ in 0..MAX_HOPS {
             if reference_of(current).is_none() {
                 return Some(current);
@@ -85,7 +85,20 @@ impl<'d> Resolver<'d> {
 
     fn target_or(&self, value: Value<'d>, severity: Severity) -> Option<Value<'d>> {
         let found = self.locate(value.document(), reference_of(value)?, &mut { MAX_HOPS });
-        found.inspect_err(|broken| self.report_broken(value, broken, severity)).ok()
+        found
+            .inspect_err(|broken| self.report_broken(value, broken, severity))
+            .ok()
+            .and_then(|found| self.if_small_enough(found))
+    }
+
+    /// The tree of an operation or a component is many times larger than its text.
+    pub(crate) fn if_small_enough(&self, value: Value<'d>) -> Option<Value<'d>> {
+        let limit = self.limits().source_bytes;
+        if value.source().is_some_and(|text| text.len() > limit) {
+            self.report(Diagnostic::limit("an operation or a component", "source_bytes", limit).at(value.location()));
+            return None;
+        }
+        Some(value)
     }
 
     /// What `reference` names when `from` holds it, reporting nothing.

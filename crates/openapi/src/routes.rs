@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use github_to_mcp_schema::{Diagnostic, Severity};
+use github_to_mcp_schema::{Diagnostic, Severity, Tool};
 use rayon::prelude::*;
 
 use crate::document::Value;
@@ -58,7 +58,7 @@ fn of_item<'d>(resolver: &Resolver<'d>, path: &'d str, item: Value<'d>) -> Vec<R
         for (method, operation) in
             usual.chain(further.map(|(key, operation)| (Cow::from(key.to_ascii_uppercase()), operation)))
         {
-            if methods.insert(method.clone()) && resolver.allowance.spend(size_of::<Route<'_>>()) {
+            if methods.insert(method.clone()) && resolver.allowance.spend(size_of::<Tool>()) {
                 routes.push(Route { method, path, items, operation });
             }
         }

@@ -14,7 +14,7 @@ pub struct Limits {
     pub repository_bytes: usize,
     /// The size of one file.
     pub file_bytes: usize,
-    /// The size of one file of Python, JavaScript or GraphQL, whose syntax tree is many times larger.
+    /// The size of one file of code or GraphQL, or of one OpenAPI operation or component: its tree is many times larger.
     pub source_bytes: usize,
     /// Levels of nesting in a document or in source code.
     pub nesting: usize,

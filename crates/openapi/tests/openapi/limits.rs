@@ -45,6 +45,15 @@ fn a_large_file() {
 }
 
 #[test]
+fn a_large_operation() {
+    let document = posting("3.0.3", &json!({"enum": vec![1; 1000]}), &json!({}));
+    assert_eq!(
+        names(&assert_refused("a.json", &document, "source_bytes", |limits| limits.source_bytes = 1000)),
+        ["get_good"]
+    );
+}
+
+#[test]
 fn too_many_parts() {
     let body = json!({"allOf": vec![json!({"required": ["a"]}); 20]});
     assert_refused("a.json", &posting("3.0.3", &body, &json!({})), "reference_fan_out", |limits| {
