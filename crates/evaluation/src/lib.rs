@@ -9,7 +9,6 @@
 mod budget;
 mod parse;
 mod partial;
-pub mod paths;
 mod report;
 
 pub use budget::{Budget, Exhausted, with_stack};

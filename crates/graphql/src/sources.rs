@@ -1,5 +1,6 @@
 //! Finding and parsing the files that may hold GraphQL.
 
+use github_to_mcp_schema::paths;
 use github_to_mcp_schema::{Diagnostic, Discovery, Input, Scope, SkipReason, SourceFile, has_extension};
 use heck::ToSnakeCase;
 use rayon::prelude::*;
@@ -52,7 +53,7 @@ pub(crate) fn parse_all<'a>(files: &'a [SourceFile], input: &Input<'_>) -> (Vec<
 /// Whether a file such as `client-schema.graphql` builds on a server's schema to describe a client's own state.
 /// Taken for a part of that schema, it would put fields into operations that the server does not know.
 pub(crate) fn is_client_state(document: &Document<'_>) -> bool {
-    let file_name = document.file.path().rsplit('/').next().unwrap_or_default().to_snake_case();
+    let file_name = paths::file_name(document.file.path()).to_snake_case();
     let Some(word) = file_name.split('_').find(|word| matches!(*word, "client" | "local")) else { return false };
     let types = &document.definitions.types;
     let mut names = types.iter().flat_map(|ty| ty.members.iter().map(|member| member.name).chain([ty.name]));

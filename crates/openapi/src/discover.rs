@@ -1,5 +1,6 @@
 //! Telling, without parsing, which files may be OpenAPI documents.
 
+use github_to_mcp_schema::paths::file_name;
 use github_to_mcp_schema::{Discovery, Input, Scope, SourceFile, has_extension};
 use memchr::memmem;
 
@@ -31,14 +32,14 @@ pub(crate) fn documents(input: &Input<'_>) -> Discovery {
 
 /// Whether a file deserves an error when it is damaged past recognition.
 fn must_parse(input: &Input<'_>, path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
+    let name = file_name(path);
     (matches!(input.scope, Scope::File(_)) && is_data_file(path))
         || ["openapi.json", "swagger.json"].iter().any(|usual| usual.eq_ignore_ascii_case(name))
 }
 
 /// Whether the user or the file's name says that it is a document, so that it needs no version key.
 pub(crate) fn is_named(input: &Input<'_>, path: &str) -> bool {
-    let stem = path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+    let stem = file_name(path).split('.').next().unwrap_or_default();
     matches!(input.scope, Scope::File(_)) || VERSION_KEYS.iter().any(|key| key.eq_ignore_ascii_case(stem))
 }
 

@@ -1,4 +1,5 @@
 use github_to_mcp_schema::has_extension;
+use github_to_mcp_schema::paths::file_name;
 
 /// Files that can refer to one another.
 struct Kind {
@@ -41,7 +42,7 @@ impl NamedFile {
     }
 
     pub(crate) fn may_see(&self, path: &str) -> bool {
-        let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
+        let name = file_name(path);
         has_extension(name, self.kind.extensions) || (self.kind.is_manifest)(name)
     }
 }

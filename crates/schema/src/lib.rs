@@ -13,6 +13,7 @@ mod input;
 mod input_schema;
 mod limits;
 pub mod names;
+pub mod paths;
 pub mod portable;
 mod text;
 mod tool;

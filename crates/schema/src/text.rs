@@ -30,7 +30,7 @@ impl SourceFile {
 
     /// The folder that holds the file; empty at the root.
     pub fn folder(&self) -> &str {
-        self.path().rsplit_once('/').map_or("", |(folder, _)| folder)
+        crate::paths::folder_of(self.path())
     }
 
     /// The text, without a byte-order mark and with its line endings as saved.

@@ -1,6 +1,6 @@
 //! Node's own modules: settings from `process`, and the repository's files through `path` and `fs`.
 
-use github_to_mcp_evaluation::paths::folder_of;
+use github_to_mcp_schema::paths::folder_of;
 use github_to_mcp_schema::{has_extension, resolve_path};
 use indexmap::IndexMap;
 

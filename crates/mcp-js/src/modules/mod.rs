@@ -9,7 +9,7 @@ mod zod_version;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use github_to_mcp_evaluation::paths::{ancestors, file_name, folder_of, join};
+use github_to_mcp_schema::paths::{ancestors, file_name, folder_of, join};
 use github_to_mcp_schema::{Input, has_extension};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;

@@ -6,7 +6,7 @@ mod scan;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub(crate) use github_to_mcp_evaluation::paths::{ancestors, file_name, folder_of, join};
+pub(crate) use github_to_mcp_schema::paths::{ancestors, file_name, folder_of, join};
 use github_to_mcp_schema::{Diagnostic, Input};
 pub(crate) use project::{EntryPoint, Project};
 pub(crate) use resolve::{Module, Resolver};

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 use std::io;
 
+use github_to_mcp_schema::paths::folder_of;
 use github_to_mcp_schema::{Diagnostic, Files, OpenFile, resolve_path};
 
 use super::snapshot::Snapshot;
@@ -43,7 +44,7 @@ impl CommitFiles {
             }
             let target = self.snapshot.open(blob).ok()?.read_at_most(PATH_BYTES).ok()?;
             let target = str::from_utf8(&target).ok().filter(|target| !target.starts_with('/'))?;
-            path = resolve_path(path.rsplit_once('/').map_or("", |(folder, _)| folder), target)?;
+            path = resolve_path(folder_of(&path), target)?;
         }
         None
     }
